@@ -1,0 +1,82 @@
+"""Time one job in fourfold and in its peers, in one process, and check that the answers agree."""
+
+import gc
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Job = Callable[[], Any]
+FASTEST = "fastest peer"
+
+
+@dataclass
+class Case:
+    name: str
+    ours: Job
+    peers: dict[str, Job]
+    targets: dict[str, float] = field(default_factory=dict)
+    """The least speed-up over a peer, or over FASTEST."""
+    tolerance: float | None = 1e-9
+    """How closely the answers must agree; None for a peer that is only a yardstick of time."""
+    most_megabytes: float | None = None
+
+
+class Timing(NamedTuple):
+    answer: Any
+    seconds: float
+    megabytes: float
+
+
+def _memory(name: str) -> float:
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(name)) * 1024 / 1e6
+
+
+def _first_run(job: Job) -> Timing:
+    """Peak memory is the rise in resident size, which only Linux lets a process reset."""
+    gc.collect()
+    reset = Path("/proc/self/clear_refs")
+    if linux := reset.exists():
+        reset.write_text("5")
+    before, start = _memory("VmRSS") if linux else 0, time.perf_counter()
+    answer = job()
+    return Timing(answer, time.perf_counter() - start, _memory("VmHWM") - before if linux else np.nan)
+
+
+def measure(job: Job, budget: float = 1.5) -> Timing:
+    """The best time of as many runs as fit in `budget` seconds."""
+    first = _first_run(job)
+    best, deadline = first.seconds, time.perf_counter() + budget - first.seconds
+    while (start := time.perf_counter()) < deadline:
+        job()
+        best = min(best, time.perf_counter() - start)
+    return first._replace(seconds=best)
+
+
+def run(case: Case) -> list[str]:
+    """Print the case's timings, and return the targets that it missed."""
+    ours, peers = measure(case.ours), {name: measure(job) for name, job in case.peers.items()}
+    print(f"\n{case.name}\n  {'fourfold':<24}{ours.seconds * 1e3:>12,.3f} ms{ours.megabytes:>8,.0f} MB")
+    ratios = {name: peer.seconds / ours.seconds for name, peer in peers.items()}
+    for name, peer in peers.items():
+        print(
+            f"  {name:<24}{peer.seconds * 1e3:>12,.3f} ms{peer.megabytes:>8,.0f} MB{ratios[name]:>9,.1f}x",
+            flush=True,
+        )
+        if case.tolerance is not None:
+            np.testing.assert_allclose(
+                ours.answer, peer.answer, rtol=case.tolerance, err_msg=f"{case.name}: {name}"
+            )
+    ratios[FASTEST] = min(ratios.values(), default=np.inf)
+    missed = [
+        f"{case.name}: {ratios[peer]:.2f}x {peer}, target {target:g}x"
+        for peer, target in case.targets.items()
+        if ratios.get(peer, np.inf) < target
+    ]
+    if case.most_megabytes and ours.megabytes > case.most_megabytes:
+        missed.append(f"{case.name}: {ours.megabytes:,.0f} MB, target {case.most_megabytes:,.0f} MB")
+    return missed

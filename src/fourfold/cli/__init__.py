@@ -1,0 +1,1 @@
+"""The command line: parse the request, call the library, show the result."""

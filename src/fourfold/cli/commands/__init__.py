@@ -1,0 +1,1 @@
+"""One file for each command. Its `run` takes the options and returns a Document."""

@@ -1,0 +1,62 @@
+"""The `fourfold` program: finds the command, and turns bad input into a message."""
+
+import os
+import pkgutil
+import sys
+import warnings
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+import fourfold
+from fourfold.cli import commands
+from fourfold.cli.option_groups import as_command
+from fourfold.cli.phrasing import for_command_line
+from fourfold.errors import DataWarning, InputError
+from fourfold.reports.text import wrap
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"fourfold {fourfold.__version__}")
+        raise typer.Exit
+
+
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Judge classifiers and raters. Every number comes with an interval and its working.
+
+    Start with: fourfold demo
+    """
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        callback=_program, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    # Loading only the command that was asked for keeps start-up short.
+    for name in [name for name in arguments[:1] if name in names] or names:
+        app.command(name)(as_command(import_module(f"{commands.__name__}.{name}").run))
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DataWarning)  # The report's notes say the same.
+            build_app(arguments)(arguments, prog_name="fourfold")
+    except InputError as error:
+        print(wrap(for_command_line(f"Error: {error}")), file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # Python would report the closed pipe again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)

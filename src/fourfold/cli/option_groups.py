@@ -1,0 +1,40 @@
+"""Options that several commands share are declared once, as the fields of a dataclass."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from typing import Any
+
+import typer
+
+from fourfold.cli.output import Output
+from fourfold.reports.document import Document
+
+
+def as_command(run: Callable[..., Document | None]) -> Callable[..., None]:
+    """Spread each dataclass parameter of `run` into options, and write the Document that it returns."""
+    parameters = inspect.signature(run).parameters
+    groups: dict[str, Any] = {
+        name: each.annotation for name, each in parameters.items() if is_dataclass(each.annotation)
+    }
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    def command(**given: Any) -> None:
+        paths = [str(value) for name, value in given.items() if name not in ("out", "figures")]
+        for name, group in groups.items():
+            given[name] = group(**{member: given.pop(member) for member in members[name]})
+        output = next((value for value in given.values() if isinstance(value, Output)), None)
+        if output:
+            output.check(inputs=paths)
+        document = run(**given)
+        if output and document:
+            output.write(document)
+            raise typer.Exit(document.exit_code)
+
+    own = [each for name, each in parameters.items() if name not in groups]
+    shared = [each for group in members.values() for each in group.values()]
+    flat = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in own + shared]
+    command.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in flat}
+    command.__doc__ = run.__doc__
+    return command

@@ -1,0 +1,1 @@
+"""The passes over rows: the only place with threads and tuning."""

@@ -1,0 +1,48 @@
+"""Work on long arrays in blocks that stay in cache, on every core."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from fourfold.formulas.arrays import Array
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+BLOCK = 1 << 16
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+WORKERS = min(_CORES, 8)
+
+
+def blocks(length: int, size: int = BLOCK) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, length, size)]
+
+
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], least: int = 8) -> list[Result]:
+    """`work` on each item, in order. Fewer than `least` items are not worth the threads."""
+    if len(items) < least or WORKERS == 1:
+        return [work(item) for item in items]
+    from concurrent.futures import ThreadPoolExecutor
+
+    shares = [items[share] for share in blocks(len(items), -(-len(items) // WORKERS))]
+    # A pool for each call leaves no threads behind for a fork to break.
+    with ThreadPoolExecutor(len(shares)) as pool:
+        done = pool.map(lambda share: [work(item) for item in share], shares)
+        return [result for results in done for result in results]
+
+
+def sort_in_place(values: Array) -> None:
+    """Split at the median until each core has a part, then sort the parts side by side."""
+
+    def halves(part: Array) -> tuple[Array, Array]:
+        middle = len(part) // 2
+        part.partition(middle)
+        return part[:middle], part[middle:]
+
+    if len(values) <= 4 * BLOCK:
+        values.sort()
+        return
+    parts = [values]
+    while 2 * len(parts) <= WORKERS:
+        parts = [half for pair in in_parallel(halves, parts, least=2) for half in pair]
+    in_parallel(lambda part: part.sort(), parts, least=2)

@@ -1,0 +1,83 @@
+"""Count how often each combination of raw values occurs."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from fourfold.counting.blocks import BLOCK, blocks, in_parallel
+from fourfold.counting.encoding import Coded, join
+from fourfold.errors import InputError
+from fourfold.formulas.arrays import Array
+from fourfold.inputs.numbers import Weights
+
+
+class Counts(NamedTuple):
+    """One row for each combination that occurs, in the order of the codes."""
+
+    columns: list[Coded]
+    weights: Weights
+
+
+def count_combinations(columns: Sequence[Coded], weights: Weights | None = None) -> Counts:
+    shape = [len(column.values) or 1 for column in columns]
+    keys, sums = _count_keys([column.codes for column in columns], shape, weights)
+    distinct = [
+        Coded(codes, column.values, column.order)
+        for codes, column in zip(np.unravel_index(keys, shape), columns, strict=True)
+    ]
+    return Counts(distinct, sums)
+
+
+def _count_keys(codes: list[Array], shape: list[int], weights: Weights | None) -> tuple[Array, Weights]:
+    rows, size, occurring = len(codes[0]), prod(shape), None
+    if size >= 2**63:
+        raise InputError(
+            "The columns have too many different values to be counted together. Use fewer groups."
+        )
+    if weights is None and size <= BLOCK < rows:
+        counts = _count_in_blocks(codes, shape)
+    else:
+        index = _keys(codes, shape, np.intp)
+        if size > 4 * rows + 4096:
+            occurring, index = np.unique(index, return_inverse=True)
+        if weights is None:
+            counts = np.bincount(index)
+        else:
+            weights = weights.sum_by(index, 0)
+            counts = weights.rows
+    filled = counts.nonzero()[0]
+    sums = Weights.of_rows(counts[filled].astype(float)) if weights is None else weights.take(filled)
+    return filled if occurring is None else occurring[filled], sums
+
+
+def _keys(codes: list[Array], shape: list[int], dtype: type) -> Array:
+    keys: Array = codes[0].astype(dtype, copy=False)
+    for place in range(1, len(codes)):
+        keys = keys * shape[place]
+        keys += codes[place].astype(dtype, copy=False)
+    return keys
+
+
+def _count_in_blocks(codes: list[Array], shape: list[int]) -> Array:
+    size = prod(shape)
+
+    def count(block: slice) -> Array:
+        part = [column[block] for column in codes]
+        if size >= 256:
+            return np.bincount(_keys(part, shape, np.intp), minlength=size)
+        # Two one-byte keys read as one number halve the counting.
+        keys = _keys(part, shape, np.uint8)
+        even = len(keys) // 2 * 2
+        pairs = np.bincount(keys[:even].view(np.uint16), minlength=256 * size).reshape(size, 256)[:, :size]
+        counts: Array = pairs.sum(axis=0) + pairs.sum(axis=1) + np.bincount(keys[even:], minlength=size)
+        return counts
+
+    parts = in_parallel(count, blocks(len(codes[0]), 4 * BLOCK), least=4)
+    return np.asarray(sum(parts))
+
+
+def merge(parts: Sequence[Counts]) -> Counts:
+    columns = [join(column) for column in zip(*(part.columns for part in parts), strict=True)]
+    return count_combinations(columns, Weights.join([part.weights for part in parts]))

@@ -1,0 +1,148 @@
+"""A column as small integer codes and its distinct raw values, each library doing its own grouping."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fourfold.counting.blocks import BLOCK, blocks, in_parallel
+from fourfold.errors import InputError
+from fourfold.formulas.arrays import Array
+from fourfold.inputs.columns import Column, library_of
+from fourfold.inputs.labels import as_label, is_missing
+
+
+class Coded(NamedTuple):
+    """Row i holds values[codes[i]]. Some values may be unused, and `codes` may be the caller's array."""
+
+    codes: Array
+    values: Sequence[Any]
+    order: tuple[Any, ...] | None = None
+    """The categories of an ordered categorical."""
+
+
+def encode(column: Column, role: str) -> Coded:
+    try:
+        if isinstance(column, np.ndarray):
+            return _encode_array(column)
+        return _BY_LIBRARY.get(library_of(column), _encode_objects)(column)
+    except (TypeError, NotImplementedError):
+        raise InputError(f"{role} holds lists or other compound values; pass one label a row.") from None
+
+
+def _encode_array(array: Array) -> Coded:
+    kind = array.dtype.kind
+    if kind == "b":
+        return Coded(array.view(np.uint8), (False, True))
+    if kind in "iuf" and len(array):
+        return _encode_small_integers(array) or _encode_close_integers(array) or _encode_by_sorting(array)
+    return _encode_objects(array.tolist())
+
+
+def _encode_small_integers(array: Array) -> Coded | None:
+    """A short column of the usual 0, 1, 2 and so on is its own codes."""
+    if len(array) > BLOCK or array.dtype.kind != "i":
+        return None
+    # One reduction bounds the values from above and shows any negative one.
+    bound = int(np.bitwise_or.reduce(array))
+    return Coded(array, range(bound + 1)) if 0 <= bound < 64 else None
+
+
+def _encode_close_integers(array: Array) -> Coded | None:
+    """Whole numbers in a narrow range are coded by their distance from the lowest."""
+    low_bytes = np.empty(len(array), np.uint8)
+
+    @np.errstate(invalid="ignore")
+    def scan(block: slice) -> tuple[Any, Any, bool]:
+        values = array[block]
+        whole = values.astype(np.int32) if array.dtype.kind == "f" else values
+        low_bytes[block] = whole
+        return whole.min(), whole.max(), whole is values or bool((whole == values).all())
+
+    lows, highs, exact = zip(*in_parallel(scan, blocks(len(array))), strict=True)
+    low, high = int(min(lows)), int(max(highs))
+    if not all(exact) or high - low > max(len(array), 256) or high >= 2**63:
+        return None
+    if high - low >= 256:
+        return Coded(array.astype(np.intp) - low, range(low, high + 1))
+    if low:
+        low_bytes -= low % 256
+    return Coded(low_bytes, range(low, high + 1))
+
+
+def _encode_by_sorting(array: Array) -> Coded:
+    values = np.unique(array)
+    if len(values) > BLOCK:
+        return Coded(np.unique(array, return_inverse=True)[1], values)  # type: ignore[arg-type]
+    return Coded(values.searchsorted(array), list(values))
+
+
+def _encode_objects(objects: Sequence[Any]) -> Coded:
+    numbers: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(numbers.__getitem__, objects), np.intp, len(objects))
+    return Coded(codes, list(numbers))
+
+
+def _after_missing(codes: Array, values: list[Any], ordered: bool) -> Coded:
+    """For codes in which -1 stands for a missing value."""
+    return Coded(np.add(codes, 1, dtype=np.int32), [None, *values], tuple(values) if ordered else None)
+
+
+def _encode_pandas(column: Any) -> Coded:
+    if column.dtype == "category":
+        categorical = getattr(column, "array", column)
+        return _after_missing(categorical.codes, categorical.categories.tolist(), categorical.ordered)
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        return _encode_array(column.to_numpy())
+    codes, values = column.factorize()
+    return _after_missing(codes, values.tolist(), ordered=False)
+
+
+def _encode_polars(column: Any) -> Coded:
+    import polars as pl
+
+    ordered = column.dtype == pl.Enum
+    if column.dtype in (pl.String, pl.Categorical):
+        column = column.cast(pl.Enum(column.drop_nulls().unique().cast(pl.String)))
+    if column.dtype == pl.Enum:
+        codes = column.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+        return _after_missing(codes, column.dtype.categories.to_list(), ordered)
+    if column.dtype.is_float() or (
+        not column.has_nulls() and (column.dtype.is_integer() or column.dtype == pl.Boolean)
+    ):
+        return _encode_array(column.to_numpy())
+    return _encode_objects(column.to_list())
+
+
+def _encode_arrow(column: Any) -> Coded:
+    if str(column.type).startswith(("int", "uint", "float", "double")) and not column.null_count:
+        return _encode_array(np.asarray(column))
+    coded = column.dictionary_encode()
+    if hasattr(coded, "chunks"):
+        coded = coded.unify_dictionaries().combine_chunks()
+    codes = coded.indices.cast("int32").fill_null(-1).to_numpy()
+    return _after_missing(codes, coded.dictionary.to_pylist(), coded.type.ordered)
+
+
+_BY_LIBRARY = {"pandas": _encode_pandas, "polars": _encode_polars, "pyarrow": _encode_arrow}
+
+
+def encode_ids(column: Column, role: str) -> Coded:
+    """Ids are text, and none may be missing."""
+    codes, values, _ = encode(column, role)
+    missing = np.array([is_missing(value) for value in values], dtype=bool)[codes]
+    if missing.any():
+        raise InputError(f"{role} is missing in row {missing.argmax() + 1:,}. Give every row an id.")
+    texts = _encode_objects([value if isinstance(value, str) else str(as_label(value)) for value in values])
+    return Coded(texts.codes[codes], texts.values)
+
+
+def join(parts: Sequence[Coded]) -> Coded:
+    """Several columns end to end, under one set of codes."""
+    shared = _encode_objects([value for part in parts for value in part.values])
+    starts = np.cumsum([0, *(len(part.values) for part in parts)])
+    codes = [shared.codes[start:][part.codes] for start, part in zip(starts, parts, strict=False)]
+    order = max((part.order for part in parts if part.order), key=len, default=None)
+    return Coded(np.concatenate(codes), shared.values, order)

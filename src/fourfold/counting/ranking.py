@@ -1,0 +1,52 @@
+"""Scored rows to their ranking, by the quickest route that is exact."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fourfold.counting.blocks import BLOCK, blocks, in_parallel
+from fourfold.counting.encoding import Coded
+from fourfold.counting.packed_scores import PackedScores
+from fourfold.counting.score_counts import ScoreCounts, ScoredRows
+from fourfold.formulas.arrays import Array
+
+Ranking = PackedScores | ScoreCounts
+
+
+def lowest_score(scores: Array) -> float:
+    """NaN if any score is missing."""
+    if len(scores) <= BLOCK:
+        return float(scores[scores.argmin()])
+    return float(np.min(in_parallel(lambda block: scores[block].min(), blocks(len(scores), 4 * BLOCK))))
+
+
+def rank(rows: ScoredRows, lowest: float) -> Ranking:
+    if rows.weights is None and rows.cluster is None:
+        return PackedScores(rows.scores, rows.is_positive, lowest < 0)
+    return ScoreCounts.of(rows)
+
+
+def merge_rankings(rankings: Sequence[Ranking]) -> Ranking:
+    rows = ScoredRows.join([ranking.rows() for ranking in rankings])
+    return rank(rows, lowest_score(rows.scores))
+
+
+def rows_by_value(column: Coded) -> list[int]:
+    """How many rows hold each of the column's values."""
+    codes, size = column.codes, len(column.values)
+    if size <= 2:
+        ones = int(np.count_nonzero(codes))
+        return [len(codes) - ones, ones][:size]
+    counts = in_parallel(
+        lambda block: np.bincount(codes[block], minlength=size), blocks(len(codes), max(BLOCK, size))
+    )
+    return [int(count) for count in np.sum(counts, axis=0)]
+
+
+def rows_with(column: Coded, codes: Sequence[int]) -> Array:
+    """Which rows hold one of these codes."""
+    if len(codes) == 1:
+        return np.asarray(column.codes == codes[0])
+    wanted = np.zeros(len(column.values), dtype=bool)
+    wanted[list(codes)] = True
+    return wanted[column.codes]

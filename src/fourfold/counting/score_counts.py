@@ -1,0 +1,129 @@
+"""The positives and negatives at each distinct score, with their weights and clusters."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from fourfold.counting.encoding import Coded, join
+from fourfold.formulas.arrays import Array
+from fourfold.formulas.ranking import Sweep
+from fourfold.formulas.tally import FOUR_CELLS
+from fourfold.inputs.numbers import Weights
+
+Result = TypeVar("Result")
+
+
+class ScoredRows(NamedTuple):
+    scores: Array
+    is_positive: Array
+    weights: Weights | None = None
+    cluster: Coded | None = None
+
+    def take(self, rows: Array) -> "ScoredRows":
+        cluster = self.cluster and self.cluster._replace(codes=self.cluster.codes[rows])
+        return ScoredRows(
+            self.scores[rows], self.is_positive[rows], self.weights and self.weights.take(rows), cluster
+        )
+
+    def weights_or_ones(self) -> Weights:
+        return self.weights or Weights.of_rows(np.ones(len(self.scores)))
+
+    @classmethod
+    def join(cls, parts: Sequence["ScoredRows"]) -> "ScoredRows":
+        weighted, clusters = (
+            any(part.weights for part in parts),
+            [part.cluster for part in parts if part.cluster],
+        )
+        return cls(
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.is_positive for part in parts]),
+            Weights.join([part.weights_or_ones() for part in parts]) if weighted else None,
+            join(clusters) if clusters else None,
+        )
+
+
+class Membership(NamedTuple):
+    """Each row's cell, cluster and weight. Only clustered data keeps its rows."""
+
+    cell: Array
+    cluster: Coded
+    weights: Weights
+
+
+@dataclass(eq=False)
+class ScoreCounts:
+    """Of m distinct scores, highest first, cell j holds score j's positives and cell m + j its negatives."""
+
+    scores: Array
+    weights: Weights
+    membership: Membership | None = None
+
+    @classmethod
+    def of(cls, rows: ScoredRows) -> "ScoreCounts":
+        scores, cell = score_cells(rows.scores, rows.is_positive)
+        weights = rows.weights_or_ones()
+        membership = rows.cluster and Membership(cell, rows.cluster, weights)
+        return cls(scores, weights.sum_by(cell, 2 * len(scores)), membership)
+
+    @property
+    def counts(self) -> "ScoreCounts":
+        return self
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return sweep_of(self.weights.totals)
+
+    def map_sweeps(self, work: Callable[[Sweep], Result]) -> list[Result]:
+        return [work(self.sweep)]
+
+    @property
+    def class_rows(self) -> tuple[int, int]:
+        positives, negatives = self.weights.rows.reshape(2, -1).sum(axis=1)
+        return int(positives), int(negatives)
+
+    def score_range(self) -> tuple[float, float]:
+        return float(self.scores[-1]), float(self.scores[0])
+
+    def split_at(self, threshold: float) -> tuple[Array, Array, Weights, Coded | None]:
+        """Rows of (is positive, is flagged, weights, cluster) that add up to the table at a threshold."""
+        if self.membership is not None:
+            rows = self.rows()
+            return rows.is_positive, rows.scores >= threshold, rows.weights_or_ones(), rows.cluster
+        flagged = int(np.count_nonzero(self.scores >= threshold))
+
+        def four_sums(cells: Array) -> Array:
+            return np.array(
+                [part.sum() for side in cells.reshape(2, -1) for part in np.split(side, [flagged])]
+            )[::-1]
+
+        return *FOUR_CELLS, self.weights.map(four_sums), None
+
+    def rows(self) -> ScoredRows:
+        if self.membership is None:
+            cell, cluster = self.weights.rows.nonzero()[0], None
+            weights = self.weights.take(cell)
+        else:
+            cell, cluster, weights = self.membership
+        distinct = len(self.scores)
+        return ScoredRows(self.scores[cell % distinct], cell < distinct, weights, cluster)
+
+
+def sweep_of(cells: Array) -> Sweep:
+    distinct = cells.shape[-1] // 2
+    return Sweep.of(cells[..., :distinct], cells[..., distinct:])
+
+
+def score_cells(scores: Array, is_positive: Array) -> tuple[Array, Array]:
+    """The distinct scores, highest first, and each row's cell among them."""
+    order = scores.argsort()[::-1]
+    falling = scores[order]
+    starts = np.ones(len(scores), dtype=bool)
+    starts[1:] = falling[1:] != falling[:-1]
+    cell = np.empty(len(scores), dtype=np.intp)
+    cell[order] = starts.cumsum() - 1
+    distinct = falling[starts].astype(np.float64) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
+    cell += len(distinct) * ~is_positive
+    return distinct, cell

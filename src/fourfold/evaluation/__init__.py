@@ -1,0 +1,1 @@
+"""The objects that users hold, their estimates, and the analyses on them."""

@@ -1,0 +1,282 @@
+"""Labels against labels."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from fourfold.counting.combinations import Counts, count_combinations, merge
+from fourfold.counting.encoding import Coded, encode, encode_ids
+from fourfold.errors import InputError, check_choice, listing, quoted, warn
+from fourfold.evaluation import confusion_summary
+from fourfold.evaluation.class_metrics import ClassMetrics
+from fourfold.evaluation.count_table import CountTable
+from fourfold.evaluation.display import Displayed
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.label_notes import label_warnings
+from fourfold.evaluation.table_evidence import MeanEvidence, OverallEvidence, PooledEvidence
+from fourfold.evaluation.tables import Summary
+from fourfold.evaluation.tabulate import tabulate
+from fourfold.evaluation.two_raters import TwoRaters
+from fourfold.evaluation.wording import exact
+from fourfold.formulas import overall, per_class
+from fourfold.formulas.arrays import Array
+from fourfold.formulas.metric import Metric
+from fourfold.inputs.audit import Audit
+from fourfold.inputs.classes import Stated
+from fourfold.inputs.columns import gather
+from fourfold.inputs.count_tables import as_count_grid
+from fourfold.inputs.labels import Label
+from fourfold.inputs.numbers import Weights, as_share, row_weights
+from fourfold.intervals.evidence import Evidence
+
+_MAX_DENSE_CLASSES = 20_000
+
+
+class Origin(NamedTuple):
+    """What the counts alone do not say about a Confusion."""
+
+    oriented: bool = True
+    """It is known which side is the truth."""
+    threshold: float | None = None
+    left_out: Audit | None = None
+    """Rows that were left out before the counting."""
+
+
+_FROM_ROWS = Origin()
+
+
+class Confusion(ClassMetrics, TwoRaters, Displayed):
+    """A confusion matrix of any number of classes, and every metric of it.
+
+    `truth` and `predicted` hold one label a row, or name columns of `data`. `labels` states the
+    classes, and `order` those of an ordered scale. `ignore` lists values of the truth whose rows are
+    left out. `count` makes a row stand for that many, `sample_weight` gives sampling weights, and
+    `cluster` ties together the rows of one patient or other unit.
+    """
+
+    def __init__(
+        self,
+        truth: Any,
+        predicted: Any,
+        *,
+        labels: Any = None,
+        order: Any = None,
+        positive: Any = None,
+        ignore: Any = None,
+        count: Any = None,
+        sample_weight: Any = None,
+        cluster: Any = None,
+        data: Any = None,
+    ) -> None:
+        columns = gather(data, {"truth": truth, "predicted": predicted}, count, sample_weight, cluster)
+        coded = [encode(columns["truth"], "truth"), encode(columns["predicted"], "predicted")]
+        if cluster is not None:
+            coded.append(encode_ids(columns["cluster"], "`cluster=`"))
+        counts = count_combinations(coded, row_weights(columns))
+        self._settle(counts, Stated.of(labels, order, positive, ignore), _FROM_ROWS)
+        self._audit.announce()
+        for note in label_warnings(self._table):
+            warn(note)
+
+    def _settle(self, counts: Counts, stated: Stated, origin: Origin) -> None:
+        self._counts, self._stated, self._origin = counts, stated, origin
+        self._table, self._audit = tabulate(counts, stated)
+        if origin.left_out:
+            self._audit = self._audit.joined(origin.left_out)
+
+    @classmethod
+    def _of(cls, counts: Counts, stated: Stated, origin: Origin = _FROM_ROWS) -> Self:
+        confusion = cls.__new__(cls)
+        confusion._settle(counts, stated, origin)
+        return confusion
+
+    @classmethod
+    def from_counts(
+        cls,
+        counts: Any,
+        *,
+        labels: Any = None,
+        order: Any = None,
+        rows: str | None = None,
+        positive: Any = None,
+        ignore: Any = None,
+    ) -> Self:
+        """From a square table. `rows` is "truth" or "predicted"; without it only symmetric metrics work."""
+        check_choice("rows", rows, ("truth", "predicted", None))
+        grid, stated = as_count_grid(counts), Stated.of(labels, order, positive, ignore)
+        listed = Stated.of(labels).labels or Stated.of(order=order).labels
+        names = grid.names or listed or tuple(range(len(grid.counts)))
+        if len(names) != len(grid.counts):
+            raise InputError(
+                f"The table has {len(grid.counts)} rows but {len(names)} class names: {listing(names)}. "
+                "Give one for each."
+            )
+        if stated.labels is None:
+            stated = stated._replace(labels=tuple(name for name in names if name not in stated.ignore))
+        table = grid.counts.T if rows == "predicted" else grid.counts
+        columns = [Coded(codes, names) for codes in table.nonzero()]
+        confusion = cls._of(
+            Counts(columns, Weights.of_rows(table[table > 0])), stated, Origin(rows is not None)
+        )
+        confusion._audit.announce()
+        return confusion
+
+    def __add__(self, other: "Confusion") -> Self:
+        if not isinstance(other, Confusion):
+            return NotImplemented
+        if self._table.prevalence is not None or other._table.prevalence is not None:
+            raise InputError("Add the batches first, then call at_prevalence on the sum.")
+        if (self._table.cluster is None) != (other._table.cluster is None):
+            raise InputError("Only one of the batches has `cluster=`. Give it for both or for neither.")
+        mine, theirs = self._origin, other._origin
+        left_out = (mine.left_out or Audit(0)).joined(theirs.left_out or Audit(0))
+        threshold = mine.threshold if mine.threshold == theirs.threshold else None
+        origin = Origin(mine.oriented and theirs.oriented, threshold, left_out)
+        return self._of(merge([self._counts, other._counts]), self._stated.joined(other._stated), origin)
+
+    def __radd__(self, other: int) -> Self:
+        """So that sum() can start from 0."""
+        return self if isinstance(other, int) and other == 0 else NotImplemented
+
+    @property
+    def labels(self) -> list[Label]:
+        return list(self._table.classes.labels)
+
+    @property
+    def positive(self) -> Label:
+        """The positive class, or None."""
+        return self._table.classes.positive
+
+    @property
+    def n(self) -> int:
+        return self._audit.rows_used
+
+    @property
+    def audit(self) -> Audit:
+        """The rows that were read, used and left out."""
+        return self._audit
+
+    def to_numpy(self) -> Array:
+        """The counts, truth in rows. Predictions outside stated classes add one last column."""
+        if len(self._table.classes.labels) > _MAX_DENSE_CLASSES:
+            raise InputError(
+                f"A full matrix is limited to {_MAX_DENSE_CLASSES:,} classes. The metrics do not need it."
+            )
+        return self._table.to_numpy()
+
+    @property
+    def tp(self) -> float:
+        return self._cell("tp")
+
+    @property
+    def fp(self) -> float:
+        return self._cell("fp")
+
+    @property
+    def fn(self) -> float:
+        return self._cell("fn")
+
+    @property
+    def tn(self) -> float:
+        return self._cell("tn")
+
+    def _cell(self, name: str) -> float:
+        table = self._oriented(name)
+        count = float(getattr(table.shown.tally, name)[self._positive_number(name)])
+        return count if table.weights.sampled or table.prevalence else int(count)
+
+    def accuracy(self) -> Estimate:
+        """The share of rows that are right."""
+        return self._estimate(OverallEvidence(overall.accuracy, self._table))
+
+    def balanced_accuracy(self) -> Estimate:
+        """The mean recall of the classes in the truth."""
+        table = self._oriented("balanced_accuracy").as_observed()
+        return self._estimate(MeanEvidence(overall.balanced_accuracy, table, False, {}))
+
+    def mcc(self) -> Estimate:
+        """The Matthews correlation between truth and prediction."""
+        return self._estimate(OverallEvidence(overall.mcc, self._table))
+
+    def at_prevalence(self, prevalence: float) -> Self:
+        """The same sensitivity and specificity where positives have another share.
+
+        Intervals keep the real numbers of positives and negatives.
+        """
+        table = self._oriented("at_prevalence")
+        self._positive_number("at_prevalence")
+        if len(self.labels) != 2:
+            raise InputError(
+                f"`prevalence=` needs two classes, and there are {listing(self.labels)}. "
+                "State the two in `labels=`."
+            )
+        if not table.cells.tally.actual.all():
+            raise InputError("`prevalence=` needs both classes in the truth, to know the rates of each.")
+        moved = self._of(self._counts, self._stated, self._origin)
+        moved._table = replace(table, prevalence=as_share(prevalence, "prevalence"))
+        return moved
+
+    def summary(self, confidence: float = 0.95, method: str | None = None) -> Summary:
+        """The usual metrics with intervals, and notes on this data."""
+        estimates = confusion_summary.estimates(self)
+        return Summary(estimates, self._audit, confusion_summary.notes(self, confidence), confidence, method)
+
+    def _per_class(self, metric: Metric, label: Any, average: str | None, **options: float) -> Estimate:
+        table = self._oriented(metric.name)
+        check_choice("average", average, (None, *per_class.AVERAGES))
+        if label is not None and average is not None:
+            raise InputError("Give `label=` or `average=`, not both.")
+        variant = (
+            ", ".join(filter(None, [average, *(f"{name}={exact(value)}" for name, value in options.items())]))
+            or None
+        )
+        if average == "micro":
+            every_class = np.ones(len(table.cells.tally.tp), dtype=bool)
+            return self._estimate(PooledEvidence(metric, table, every_class, options), variant)
+        if metric in per_class.FREE_OF_PREVALENCE and average != "weighted":
+            table = table.as_observed()
+        if average is not None:
+            return self._estimate(MeanEvidence(metric, table, average == "weighted", options), variant)
+        number = self._positive_number(metric.name) if label is None else table.classes.number_of(label)
+        label = table.classes.labels[number]
+        if table.cells.classes != 2:
+            table, number = table.against_rest(number), 1
+        elif label == self.positive:
+            label = None
+        return self._estimate(PooledEvidence(metric, table, np.arange(2) == number, options), variant, label)
+
+    def _estimate(
+        self, evidence: Evidence, variant: str | None = None, label: Label = None, scale: str | None = None
+    ) -> Estimate:
+        threshold, prevalence = self._origin.threshold, self._table.prevalence
+        return Estimate(
+            evidence,
+            self._audit.rows_used,
+            variant,
+            label,
+            None,
+            None,
+            threshold,
+            prevalence,
+            "sample",
+            scale,
+        )
+
+    def _oriented(self, need: str) -> CountTable:
+        if not self._origin.oriented:
+            raise InputError(
+                f"{need} depends on which side of the table is the truth. "
+                "Set `rows=` to 'truth' or 'predicted'."
+            )
+        return self._table
+
+    def _positive_number(self, need: str) -> int:
+        if self.positive is None:
+            example = f", like {quoted(self.labels[-1])}" if self.labels else ""
+            other_ways = " Or ask for one `label=` or an `average=`." if need in dir(ClassMetrics) else ""
+            raise InputError(
+                f"{need} needs a positive class, and nothing says which of {listing(self.labels)} it is. "
+                f"Name it with `positive=`{example}.{other_ways}"
+            )
+        return self._table.positive

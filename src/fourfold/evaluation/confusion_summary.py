@@ -1,0 +1,133 @@
+"""Which estimates and notes the summary of a Confusion holds."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fourfold.errors import counted, listing
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.label_notes import label_notes
+from fourfold.evaluation.wording import figure, percent
+from fourfold.formulas import per_class
+
+if TYPE_CHECKING:
+    from fourfold.evaluation.confusion import Confusion
+
+_FOR_THE_POSITIVE = (
+    per_class.recall,
+    per_class.specificity,
+    per_class.precision,
+    per_class.npv,
+    per_class.f1,
+    per_class.youden,
+    per_class.lr_positive,
+    per_class.lr_negative,
+    per_class.odds_ratio,
+    per_class.prevalence,
+)
+_FOR_EACH_CLASS = (per_class.precision, per_class.recall, per_class.specificity, per_class.f1)
+_AVERAGED = (per_class.precision, per_class.recall, per_class.f1)
+_FEW_ROWS = 30
+
+
+def estimates(confusion: "Confusion") -> Iterator[Estimate]:
+    table, oriented, positive = confusion._table, confusion._origin.oriented, confusion.positive
+    yield confusion.accuracy()
+    if oriented:
+        yield confusion.balanced_accuracy()
+    yield confusion.kappa()
+    if table.classes.ordered:
+        yield confusion.kappa("linear")
+        yield confusion.kappa("quadratic")
+    yield confusion.mcc()
+    if not oriented:
+        return
+    if positive is not None:
+        moved = table.prevalence is not None
+        yield from (
+            confusion._per_class(metric, None, None)
+            for metric in _FOR_THE_POSITIVE
+            if not (moved and metric is per_class.prevalence)
+        )
+    if positive is None or len(table.classes.labels) > 2:
+        for average in ("macro", "weighted"):
+            yield from (confusion._per_class(metric, None, average) for metric in _AVERAGED)
+        for label, rows in zip(table.classes.labels, table.row_tally.actual, strict=False):
+            if (rows or table.classes.stated) and label != positive:
+                yield from (confusion._per_class(metric, label, None) for metric in _FOR_EACH_CLASS)
+
+
+def notes(confusion: "Confusion", confidence: float) -> list[str]:
+    found = label_notes(confusion._table, confusion._counts)
+    if not confusion._origin.oriented:
+        return [
+            *found,
+            "Precision, recall and their kin need to know which side is the truth: "
+            "set `rows=` to 'truth' or 'predicted'.",
+        ]
+    if confusion.n:
+        found += [
+            *_baseline(confusion, confidence),
+            *_never_predicted(confusion),
+            *_few_rows(confusion),
+            *_base_rate(confusion),
+        ]
+    return found
+
+
+def _baseline(confusion: "Confusion", confidence: float) -> Iterator[str]:
+    sizes = confusion._table.shown.tally.actual
+    baseline, accuracy = sizes.max() / sizes.sum(), confusion.accuracy()
+    if accuracy.interval(confidence).low <= baseline:
+        verdict = "no better" if accuracy.value <= baseline else "not clearly better"
+        yield (
+            f"Accuracy ({figure(accuracy.value)}) is {verdict} than always calling the largest class, "
+            f"{listing([confusion.labels[sizes.argmax()]])} ({figure(baseline)}). "
+            "Judge by the rates of each class."
+        )
+
+
+def _never_predicted(confusion: "Confusion") -> Iterator[str]:
+    tally = confusion._table.row_tally
+    if labels := [
+        confusion.labels[number] for number in np.flatnonzero((tally.actual > 0) & (tally.called == 0))
+    ]:
+        yield (
+            f"Never predicted: {listing(labels)}. Such a class has no precision, "
+            "and counts as 0 in an average of precisions."
+        )
+
+
+def _few_rows(confusion: "Confusion") -> Iterator[str]:
+    labels, sizes = confusion.labels, confusion._table.row_tally.actual
+    if len(labels) == 2 and confusion.positive is not None:
+        positive = confusion._table.positive
+        for size, side, rate in (
+            (sizes[positive], "positive", "recall"),
+            (sizes[1 - positive], "negative", "specificity"),
+        ):
+            if 0 < size < _FEW_ROWS:
+                yield (
+                    f"Only {counted(size, side)}: too few to pin down {rate}. Read the interval, "
+                    "not the value."
+                )
+    elif small := [label for label, size in zip(labels, sizes, strict=False) if 0 < size < _FEW_ROWS]:
+        yield (
+            f"Fewer than {_FEW_ROWS} rows in {listing(small)}: too few to pin down their rates. "
+            "Read the intervals, not the values."
+        )
+
+
+def _base_rate(confusion: "Confusion") -> Iterator[str]:
+    if len(confusion.labels) != 2 or confusion.positive is None or confusion._table.prevalence is not None:
+        return
+    prevalence, precision = confusion.prevalence().value, confusion.precision().value
+    if 0 < prevalence < 1 and 0 < precision < 1:
+        rarer = float(f"{prevalence / 10:.1g}")
+        yield (
+            f"Precision will fall where positives are rarer. It is {figure(precision)} at this prevalence "
+            f"({percent(prevalence)}) and would be "
+            f"{figure(confusion.at_prevalence(rarer).precision().value)} "
+            f"at {percent(rarer)}. Try your own with `at_prevalence`."
+        )

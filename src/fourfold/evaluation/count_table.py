@@ -1,0 +1,139 @@
+"""A table of truth against prediction in numbered classes: what every Confusion metric reads."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fourfold.counting.encoding import Coded
+from fourfold.formulas.arrays import Array
+from fourfold.formulas.base_rates import class_factors, gradient_before_moving
+from fourfold.formulas.tally import FOUR_CELLS, Cells, Tally
+from fourfold.inputs.classes import Classes
+from fourfold.inputs.labels import Label
+from fourfold.inputs.numbers import Weights
+from fourfold.intervals.sample import Clusters, Sample
+
+# Up to this many classes, the prior of the Dirichlet interval covers every cell.
+_DENSE_CLASSES = 30
+_REST_AND_ONE = Classes(("the rest", "this class"), positive="this class")
+
+
+class Layout(NamedTuple):
+    """Each cell once, in an order that row order and batching cannot change."""
+
+    cells: Cells
+    sample: Sample
+    prior: Array
+    """One row in all, shared among the cells that could be filled."""
+    places: Array
+    """Where each of the table's own cells went."""
+
+
+@dataclass(eq=False)
+class CountTable:
+    classes: Classes
+    cells: Cells
+    """As observed. A cell may be listed more than once: once for each spelling or cluster."""
+    weights: Weights
+    cluster: Coded | None = None
+    strays: tuple[Label, ...] = ()
+    prevalence: float | None = None
+    """Set when the counts are to be read at another prevalence."""
+
+    @cached_property
+    def shown(self) -> Cells:
+        """The cells that values are read from."""
+        return self.move(self.cells)
+
+    @property
+    def positive(self) -> int:
+        return self.classes.numbers[self.classes.positive]
+
+    @property
+    def is_plain(self) -> bool:
+        """Every row is independent and weighs the same."""
+        return self.cluster is None and not self.weights.sampled
+
+    def move(self, cells: Cells) -> Cells:
+        if self.prevalence is None:
+            return cells
+        factors = class_factors(cells.counts, cells.truth == self.positive, self.prevalence)
+        return cells.with_counts(cells.counts * factors)
+
+    def unmove(self, gradient: Array) -> Array:
+        """From a gradient at the layout's moved cells to one at its observed cells."""
+        if self.prevalence is None:
+            return gradient
+        cells = self.layout.cells
+        return gradient_before_moving(gradient, cells.counts, cells.truth == self.positive, self.prevalence)
+
+    def as_observed(self) -> "CountTable":
+        return self if self.prevalence is None else replace(self, prevalence=None)
+
+    @cached_property
+    def row_tally(self) -> Tally:
+        """The tally in rows, whatever their sampling weights."""
+        return self.cells.with_counts(self.weights.rows).tally if self.weights.sampled else self.cells.tally
+
+    @cached_property
+    def _four_cells(self) -> Weights:
+        return self.weights.map(lambda counts: self.cells.with_counts(counts).tally.four_cells())
+
+    def against_rest(self, number: int) -> "CountTable":
+        """The two-class table of one class, which becomes class 1."""
+        if self.cluster is None:
+            (truth, predicted), weights = FOUR_CELLS, self._four_cells.take(np.array(number))
+        else:
+            truth, predicted = (
+                (side == number).astype(np.intp) for side in (self.cells.truth, self.cells.predicted)
+            )
+            weights = self.weights
+        return CountTable(_REST_AND_ONE, Cells(truth, predicted, weights.totals, 2), weights, self.cluster)
+
+    @cached_property
+    def layout(self) -> Layout:
+        cells = self.cells
+        width = cells.classes + cells.strays
+        possible = self._possible_cells(width)
+        keys, places = np.unique(
+            np.append(cells.truth * width + cells.predicted, possible), return_inverse=True
+        )
+        truth, predicted = np.divmod(keys, width)
+        if len(keys) <= 2 * _DENSE_CLASSES**2:
+            order = self._order_free_of_names(truth, predicted, places[: len(cells.truth)])
+            truth, predicted, places = truth[order], predicted[order], order.argsort()[places]
+        places, prior_places = np.split(places, [len(cells.truth)])
+        weights = self.weights.sum_by(places, len(keys))
+        clusters = self.cluster and Clusters.of(self.cluster.codes, places, self.weights.totals)
+        return Layout(
+            Cells(truth, predicted, weights.totals, cells.classes, cells.strays),
+            Sample(weights.totals, weights.squares, clusters=clusters),
+            np.bincount(prior_places, minlength=len(keys)) / len(possible),
+            places,
+        )
+
+    def _possible_cells(self, width: int) -> Array:
+        cells = self.cells
+        used = np.union1d(cells.truth, cells.predicted[cells.predicted < cells.classes])
+        used = used if len(used) > 1 else np.arange(cells.classes)
+        if len(used) <= _DENSE_CLASSES:
+            return (used[:, None] * width + used).ravel()
+        # One right and one wrong cell for each class keep the interval open on both sides.
+        return np.append(used * width + used, used * width + np.roll(used, 1))
+
+    def _order_free_of_names(self, truth: Array, predicted: Array, places: Array) -> Array:
+        """Sort cells by their counts, so that renamed classes get the same random draws."""
+        rows = np.bincount(places, self.weights.rows, len(truth))
+        tally = self.row_tally
+        margins = [np.pad(part, (0, self.cells.strays)) for part in (tally.tp, tally.fp, tally.fn)]
+        keys = [margin[side] for margin in margins for side in (truth, predicted)]
+        return np.lexsort([*keys, truth == predicted, rows])
+
+    def to_numpy(self) -> Array:
+        cells = self.shown
+        width = cells.classes + bool(cells.strays)
+        places = cells.truth * width + np.minimum(cells.predicted, cells.classes)
+        counts = np.bincount(places, cells.counts, cells.classes * width).reshape(cells.classes, width)
+        return counts if self.weights.sampled or self.prevalence else counts.astype(np.int64)

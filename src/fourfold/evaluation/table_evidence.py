@@ -1,0 +1,232 @@
+"""The statistics of a count table, and the interval that each gets."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from math import inf, isnan
+from typing import Any
+
+import numpy as np
+
+from fourfold.errors import listing
+from fourfold.evaluation import table_working
+from fourfold.evaluation.count_table import CountTable
+from fourfold.formulas import chance_corrected, overall, per_class
+from fourfold.formulas.agreement_weights import AgreementWeights
+from fourfold.formulas.arrays import Array
+from fourfold.formulas.metric import Metric
+from fourfold.formulas.tally import Cells, Tally
+from fourfold.intervals.closed_forms import Proportion, log_wald, wald, wilson
+from fourfold.intervals.evidence import Evidence
+from fourfold.intervals.interval import Interval, Request
+from fourfold.intervals.resampling import dirichlet_draws, percentile_interval
+from fourfold.intervals.sample import Sample
+
+# When the variance rests on this many rows, the estimate is as good as normal.
+_LARGE = 500
+
+
+class TableEvidence(Evidence):
+    def __init__(self, metric: Metric, table: CountTable) -> None:
+        self.metric, self.table = metric, table
+        self.value = float(self.evaluate(table.cells if table.prevalence is None else table.shown))
+
+    @abstractmethod
+    def evaluate(self, cells: Cells) -> Any: ...
+
+    @abstractmethod
+    def slopes(self, cells: Cells) -> Array: ...
+
+    @property
+    def sample(self) -> Sample:
+        return self.table.layout.sample
+
+    @property
+    def freedom(self) -> float | None:
+        return None if self.table.cluster is None else self.sample.freedom
+
+    def statistic(self, counts: Array) -> Array:
+        return np.asarray(self.evaluate(self.table.move(self.table.layout.cells.with_counts(counts))))
+
+    @np.errstate(all="ignore")
+    def gradient(self) -> Array:
+        return self.table.unmove(self.slopes(self.table.move(self.table.layout.cells)))
+
+    def why_undefined(self) -> str:
+        return self.metric.undefined if self.table.cells.counts.any() else "there are no rows"
+
+    def default(self, request: Request) -> Interval:
+        if proportion := self.proportion():
+            return wilson(proportion, request)
+        if self._is_large():
+            if self.metric in per_class.RATIOS:
+                return log_wald(self.value, self.se, request, self.freedom)
+            return wald(self.value, self.se, request, "influence function", self.freedom)
+        return percentile_interval(self.statistic, self._posterior(request), request, "Dirichlet")
+
+    def _is_large(self) -> bool:
+        if not self.spread.information >= _LARGE:
+            return False
+        # An empty cell adds nothing to the variance, yet one row in it might move the value a long way.
+        return self.sample.with_prior(self.table.layout.prior).spread(self.gradient()).information >= _LARGE
+
+    def _posterior(self, request: Request) -> Iterator[Array]:
+        inflation = 1.0
+        if self.freedom is not None:
+            inflation = (
+                self.sample.design_effect(self.gradient()) * (request.critical(self.freedom) / request.z) ** 2
+            )
+        return dirichlet_draws(self.sample, self.table.layout.prior, request, inflation)
+
+    def classical(self, request: Request) -> Interval:
+        if proportion := self.proportion():
+            return wilson(proportion, request)
+        if self.metric in per_class.RATIOS:
+            return log_wald(self.value, self.se, request)
+        return super().classical(request)
+
+
+class TallyEvidence(TableEvidence):
+    """A statistic of each class's TP, FP, FN and TN."""
+
+    @abstractmethod
+    def of_tally(self, tally: Tally) -> Any: ...
+
+    def trials(self, tally: Tally) -> Any:
+        """The denominator of a statistic that is a proportion, else None."""
+        return None
+
+    def evaluate(self, cells: Cells) -> Any:
+        return self.of_tally(cells.tally)
+
+    def slopes(self, cells: Cells) -> Array:
+        return cells.gradient(self.of_tally)
+
+    @property
+    def counts_each_row_once(self) -> bool:
+        return True
+
+    @property
+    def se(self) -> float:
+        if self.table.is_plain and self.counts_each_row_once and (proportion := self.proportion()):
+            return float((self.value * (1 - self.value) / proportion.size) ** 0.5)
+        return super().se
+
+    def proportion(self) -> Proportion | None:
+        trials = self.trials(self.table.cells.tally)
+        if not trials or self.table.prevalence is not None:
+            return None
+        if self.table.is_plain and self.counts_each_row_once:
+            return Proportion(self.value, float(trials))
+        variance = replace(self.sample, clusters=None).spread(self.gradient()).variance
+        if variance > 0:
+            size = self.value * (1 - self.value) / variance / self.sample.design_effect(self.gradient())
+        else:
+            size = self.sample.effective_size(self.table.layout.cells.gradient(self.trials))
+        return Proportion(self.value, size, self.freedom)
+
+
+class OverallEvidence(TallyEvidence):
+    """Accuracy and MCC."""
+
+    def of_tally(self, tally: Tally) -> Any:
+        return self.metric(tally)
+
+    def trials(self, tally: Tally) -> Any:
+        return self.metric.formula(tally)[1] if self.metric.is_fraction else None
+
+    def working(self) -> list[str]:
+        return table_working.overall(self.metric, self.table.shown.tally, self.value)
+
+
+class PooledEvidence(TallyEvidence):
+    """A per-class metric on one class's counts, or on the sum of several (the micro average)."""
+
+    def __init__(self, metric: Metric, table: CountTable, classes: Array, options: dict[str, float]) -> None:
+        self.classes, self.options = classes, options
+        super().__init__(metric, table)
+
+    def of_tally(self, tally: Tally) -> Any:
+        return self.metric(per_class.pooled(tally, self.classes), **self.options)
+
+    def trials(self, tally: Tally) -> Any:
+        return (
+            self.metric.formula(per_class.pooled(tally, self.classes))[1] if self.metric.is_fraction else None
+        )
+
+    @property
+    def counts_each_row_once(self) -> bool:
+        return self.metric in (per_class.recall, per_class.precision) or np.count_nonzero(self.classes) == 1
+
+    def default(self, request: Request) -> Interval:
+        if self.metric is per_class.prevalence and (self.table.prevalence is not None or self.classes.all()):
+            return request.answer(self.value, self.value, "fixed, not estimated")
+        if self.metric is per_class.f1 and self.table.prevalence is None:
+            # F1 is 2J / (1 + J), and the Jaccard index J is a plain proportion.
+            jaccard = PooledEvidence(per_class.jaccard, self.table, self.classes, {}).default(request)
+            low, high = (2 * end / (1 + end) for end in jaccard)
+            return replace(jaccard, low=low, high=high, method=f"{jaccard.method} (via Jaccard)")
+        return super().default(request)
+
+    def working(self) -> list[str]:
+        return table_working.pooled(self.metric, self.table, self.classes, self.options, self.value)
+
+
+class MeanEvidence(TallyEvidence):
+    """The macro or weighted average of a per-class metric, and balanced accuracy."""
+
+    def __init__(self, metric: Metric, table: CountTable, by_size: bool, options: dict[str, float]) -> None:
+        self.by_size, self.options = by_size, options
+        self.classes = table.cells.tally.actual > 0
+        self.averaged = per_class.recall if metric is overall.balanced_accuracy else metric
+        super().__init__(metric, table)
+
+    def of_tally(self, tally: Tally) -> Any:
+        if self.metric is overall.balanced_accuracy:
+            return self.metric(tally, self.classes)
+        return per_class.mean_over_classes(self.metric, tally, self.classes, self.by_size, **self.options)
+
+    @cached_property
+    def class_values(self) -> dict[Any, float]:
+        values = self.averaged(self.table.shown.tally, **self.options)
+        return {self.table.classes.labels[number]: values[number] for number in np.flatnonzero(self.classes)}
+
+    def why_undefined(self) -> str:
+        lacking = [label for label, value in self.class_values.items() if isnan(value)]
+        return f"for {listing(lacking)}, {self.averaged.undefined}" if lacking else super().why_undefined()
+
+    def working(self) -> list[str]:
+        return table_working.mean(self.averaged, self.table, self.by_size, self.options, self.value)
+
+
+class AgreementEvidence(TableEvidence):
+    """Cohen's kappa and its kin."""
+
+    def __init__(self, metric: Metric, table: CountTable, weights: AgreementWeights) -> None:
+        self.weights = weights
+        super().__init__(metric, table)
+
+    def evaluate(self, cells: Cells) -> Any:
+        return chance_corrected.agreement_of(self.metric, cells, self.weights).value
+
+    def slopes(self, cells: Cells) -> Array:
+        return chance_corrected.agreement_gradient(
+            chance_corrected.agreement_of(self.metric, cells, self.weights), cells
+        )
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        from_margins = self.metric in (chance_corrected.kappa, chance_corrected.scott)
+        if self.weights.name == "unweighted" or (from_margins and self.weights.name != "custom"):
+            return (-inf, 1) if self.table.strays and self.value < -1 else self.metric.bounds
+        return -inf, 1
+
+    def classical(self, request: Request) -> Interval:
+        if self.metric is chance_corrected.kappa:
+            return wald(self.value, self.se, request, "Fleiss-Cohen-Everitt").within(*self.bounds)
+        freedom = self.freedom or self.table.weights.rows.sum() - 1
+        return wald(self.value, self.se, request, "Gwet, Student's t", freedom).within(*self.bounds)
+
+    def working(self) -> list[str]:
+        return table_working.agreement(self.metric, self.table, self.weights)

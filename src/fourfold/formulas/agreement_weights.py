@@ -1,0 +1,85 @@
+"""Partial credit for near misses: 1 for the same class, down to 0.
+
+The standard weights work without a classes-by-classes matrix, so any number of classes fits.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fourfold.formulas.arrays import Array, dot
+
+
+@dataclass(eq=False)
+class AgreementWeights:
+    """No partial credit."""
+
+    size: int
+    name = "unweighted"
+
+    def between(self, first: Array, second: Array) -> Any:
+        return first == second
+
+    def against(self, shares: Array) -> Any:
+        """Each class's mean weight against a second rating drawn from `shares`."""
+        return shares
+
+    def transposed(self) -> "AgreementWeights":
+        return self
+
+    def total(self) -> float:
+        return float(self.against(np.ones(self.size)).sum())
+
+    def matrix(self) -> Array:
+        classes = np.arange(self.size)
+        return np.asarray(self.between(classes[:, None], classes), dtype=float)
+
+
+class _Spaced(AgreementWeights):
+    def __init__(self, positions: Array) -> None:
+        super().__init__(len(positions))
+        self.positions = (positions - positions.min()) / (np.ptp(positions) or 1.0)
+
+
+class LinearWeights(_Spaced):
+    name = "linear"
+
+    def between(self, first: Array, second: Array) -> Any:
+        return 1 - abs(self.positions[first] - self.positions[second])
+
+    def against(self, shares: Array) -> Any:
+        order = np.argsort(self.positions)
+        positions, shares = self.positions[order], shares[..., order]
+        mass, moment = shares.cumsum(axis=-1), (shares * positions).cumsum(axis=-1)
+        distance = positions * (2 * mass - mass[..., -1:]) - (2 * moment - moment[..., -1:])
+        return (mass[..., -1:] - distance)[..., np.argsort(order)]
+
+
+class QuadraticWeights(_Spaced):
+    name = "quadratic"
+
+    def between(self, first: Array, second: Array) -> Any:
+        return 1 - (self.positions[first] - self.positions[second]) ** 2
+
+    def against(self, shares: Array) -> Any:
+        x = self.positions
+        mass, mean, square = (dot(shares, x**power)[..., None] for power in (0, 1, 2))
+        return mass - (mass * x**2 - 2 * mean * x + square)
+
+
+class MatrixWeights(AgreementWeights):
+    name = "custom"
+
+    def __init__(self, weights: Array) -> None:
+        super().__init__(len(weights))
+        self.weights = weights
+
+    def between(self, first: Array, second: Array) -> Any:
+        return self.weights[first, second]
+
+    def against(self, shares: Array) -> Any:
+        return shares @ self.weights.T
+
+    def transposed(self) -> AgreementWeights:
+        return MatrixWeights(self.weights.T)

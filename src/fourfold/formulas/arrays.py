@@ -1,0 +1,25 @@
+"""Sums over the last axis, so that one formula serves one sample or many resamples."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def dot(first: Array, second: Array) -> Any:
+    # BLAS starts its own threads on long vectors, and they fight ours.
+    if first.shape[-1] <= 8192:
+        return first.dot(second) if second.ndim == 1 else np.vecdot(first, second)
+    return np.einsum("...i,...i->...", first, second)
+
+
+def sum_by(index: Array, values: Array, size: int) -> Array:
+    """Add up the last axis of `values` into `size` bins."""
+    if values.ndim == 1:
+        return np.bincount(index, values, size)
+    samples = int(np.prod(values.shape[:-1]))
+    bins = index + size * np.arange(samples)[:, None]
+    sums = np.bincount(bins.ravel(), values.ravel(), samples * size)
+    return sums.reshape(*values.shape[:-1], size)

@@ -1,0 +1,112 @@
+"""Metrics of how scores rank the two classes, read from one sweep down the distinct scores.
+
+Each is a fraction whose numerator can be taken block by block, so no long sweep is ever held whole.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fourfold.formulas.arrays import Array, dot
+from fourfold.formulas.metric import declare
+from fourfold.formulas.tally import Tally
+
+_ONE_CLASS = "it needs both positives and negatives"
+
+
+class Sweep(NamedTuple):
+    """All or a stretch of the distinct scores, highest first, along the last axis."""
+
+    positives: Array
+    """The positives with exactly this score."""
+    negatives: Array
+    tp: Array
+    """The positives with this score or a higher one."""
+    fp: Array
+    all_positives: Any
+    all_negatives: Any
+
+    @classmethod
+    def of(cls, positives: Array, negatives: Array) -> "Sweep":
+        tp, fp = positives.cumsum(axis=-1), negatives.cumsum(axis=-1)
+        return cls(positives, negatives, tp, fp, tp[..., -1], fp[..., -1])
+
+    def tally(self) -> Tally:
+        """The two-by-two table at each threshold."""
+        positives, negatives = (np.expand_dims(n, -1) for n in (self.all_positives, self.all_negatives))
+        return Tally(self.tp, self.fp, positives - self.tp, negatives - self.fp)
+
+
+@declare(
+    "ranking",
+    "AUC",
+    "(pairs where the positive scores higher + tied pairs / 2) / pairs",
+    is_fraction=True,
+    undefined=_ONE_CLASS,
+    citation="Hanley and McNeil (1982), Radiology 143:29",
+)
+def auc(s: Sweep) -> Any:
+    return dot(s.negatives, s.tp) - tied_pairs(s) / 2, s.all_positives * s.all_negatives
+
+
+def tied_pairs(s: Sweep) -> Any:
+    return dot(s.negatives, s.positives)
+
+
+def auc_gradient(s: Sweep, value: float) -> tuple[Array, Array]:
+    """The effect of one more positive, and one more negative, at each score: DeLong's placements."""
+    outranks = 1 - (s.fp - s.negatives / 2) / s.all_negatives
+    outranked = (s.tp - s.positives / 2) / s.all_positives
+    return (outranks - value) / s.all_positives, (outranked - value) / s.all_negatives
+
+
+def _flagged(s: Sweep) -> Any:
+    # A resample can leave the top scores empty; their terms are then 0, not 0/0.
+    return np.maximum(s.tp + s.fp, 1e-150)
+
+
+@declare(
+    "ranking",
+    "average precision",
+    "sum over thresholds of precision * rise in recall",
+    is_fraction=True,
+    undefined="there are no positives",
+    citation="Boyd, Eng and Page (2013), ECML PKDD, 451",
+)
+def average_precision(s: Sweep) -> Any:
+    return dot(s.positives, s.tp / _flagged(s)), s.all_positives
+
+
+def average_precision_gradient(s: Sweep, value: float) -> tuple[Array, Array]:
+    flagged = _flagged(s)
+    precision, share = s.tp / flagged, s.positives / flagged
+    lift, drag = ((share * rate)[::-1].cumsum()[::-1] for rate in (1 - precision, precision))
+    return (precision + lift - value) / s.all_positives, -drag / s.all_positives
+
+
+def rate_gaps(s: Sweep) -> Any:
+    """Recall minus false positive rate at each threshold, times the pairs, so that ties are exact."""
+    return s.tp * np.expand_dims(s.all_negatives, -1) - s.fp * np.expand_dims(s.all_positives, -1)
+
+
+@declare(
+    "ranking",
+    "Kolmogorov-Smirnov",
+    "largest |recall - false positive rate| over thresholds",
+    is_fraction=True,
+    undefined=_ONE_CLASS,
+    citation="Smirnov (1939), Bulletin Mathematique de l'Universite de Moscou 2(2)",
+)
+def ks(s: Sweep) -> Any:
+    return abs(rate_gaps(s)).max(axis=-1), s.all_positives * s.all_negatives
+
+
+def ks_gradient(s: Sweep, value: float) -> tuple[Array, Array]:
+    """That of the gap at the best threshold, as if it had been fixed beforehand."""
+    gaps = rate_gaps(s)
+    best = abs(gaps).argmax()
+    flagged, sign = np.arange(len(gaps)) <= best, np.copysign(1, gaps[best])
+    return (
+        sign * (flagged - s.tp[best] / s.all_positives) / s.all_positives,
+        sign * (s.fp[best] / s.all_negatives - flagged) / s.all_negatives,
+    )

@@ -1,0 +1,1 @@
+"""Arrays, frames and files to columns; the rules of meaning; the audit of what was left out."""

@@ -1,0 +1,47 @@
+"""How many rows were read, and why any were left out."""
+
+from typing import NamedTuple
+
+from fourfold.errors import InputError, counted, warn
+
+
+class Audit(NamedTuple):
+    rows_used: int
+    missing_truth: int = 0
+    missing_prediction: int = 0
+    """Rows with a truth but no prediction or score."""
+    ignored: int = 0
+
+    @property
+    def missing(self) -> int:
+        return self.missing_truth + self.missing_prediction
+
+    @property
+    def rows_read(self) -> int:
+        return sum(self)
+
+    def joined(self, other: "Audit") -> "Audit":
+        return Audit(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+
+    def announce(self) -> None:
+        """Refuse data with nothing to judge, and warn of missing values."""
+        if not self.rows_used and not self.ignored:
+            raise InputError(
+                f"There are no rows to judge. {self}" if self.missing else "There are no rows to judge."
+            )
+        if self.missing_truth or self.missing_prediction:
+            warn(f"Rows with a missing value were left out. {self}")
+
+    def record(self) -> dict[str, int]:
+        return {"rows_read": self.rows_read, **self._asdict(), "rows_missing": self.missing}
+
+    def __str__(self) -> str:
+        reasons = {
+            "with no truth": self.missing_truth,
+            "with no prediction": self.missing_prediction,
+            "ignored": self.ignored,
+        }
+        left_out = ", ".join(f"{rows:,} {reason}" for reason, rows in reasons.items() if rows)
+        if not left_out:
+            return f"{counted(self.rows_read, 'row')} read, none left out."
+        return f"{counted(self.rows_read, 'row')} read, {self.rows_used:,} used. Left out: {left_out}."

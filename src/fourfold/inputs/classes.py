@@ -1,0 +1,243 @@
+"""From the distinct values in the data, and what the caller stated, to the classes."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fourfold.errors import InputError, listing, quoted
+from fourfold.formulas.agreement_weights import (
+    AgreementWeights,
+    LinearWeights,
+    MatrixWeights,
+    QuadraticWeights,
+)
+from fourfold.formulas.arrays import Array
+from fourfold.inputs.labels import (
+    Label,
+    as_label,
+    as_labels,
+    conventional_pair,
+    in_display_order,
+    numeric_value,
+)
+
+MAX_CLASSES = 100_000
+Order = tuple[Label, ...]
+
+
+class Stated(NamedTuple):
+    """What the caller said about the classes."""
+
+    labels: Order | None = None
+    ordered: bool = False
+    positive: Label = None
+    ignore: frozenset[Label] = frozenset()
+
+    @classmethod
+    def of(cls, labels: Any = None, order: Any = None, positive: Any = None, ignore: Any = None) -> "Stated":
+        if labels is None and order is None and positive is None and ignore is None:
+            return NOTHING_STATED
+        ignored = frozenset(() if ignore is None else as_labels(ignore))
+        named = [
+            _distinct(values, name)
+            for name, values in (("order", order), ("labels", labels))
+            if values is not None
+        ]
+        if len(named) == 2 and set(named[0]) != set(named[1]):
+            raise InputError("`labels=` and `order=` name different classes. Give only one of them.")
+        if as_label(positive) in ignored - {None}:
+            raise InputError(f"{quoted(positive)} is both `positive=` and in `ignore=`. Take it out of one.")
+        classes = tuple(label for label in named[0] if label not in ignored) if named else None
+        return cls(classes, order is not None, as_label(positive), ignored)
+
+    def joined(self, other: "Stated") -> "Stated":
+        """What holds for two batches together."""
+        if self == other:
+            return self
+        for argument in ("labels", "positive"):
+            mine, theirs = getattr(self, argument), getattr(other, argument)
+            if mine is not None and theirs is not None and mine != theirs:
+                raise InputError(
+                    f"The batches differ in `{argument}=`: {mine!r} and {theirs!r}. State the same for both."
+                )
+        if self.ignore != other.ignore:
+            raise InputError("The batches differ in `ignore=`. State the same for both.")
+        positive = other.positive if self.positive is None else self.positive
+        return Stated(self.labels or other.labels, self.ordered or other.ordered, positive, self.ignore)
+
+
+NOTHING_STATED = Stated()
+
+
+def _distinct(values: Any, argument: str) -> Order:
+    labels = as_labels(values)
+    if not labels or None in labels or isinstance(values, str | set | frozenset):
+        raise InputError(f"`{argument}=` is {values!r}; give a list with a name for each class.")
+    if repeated := [label for label, times in Counter(labels).items() if times > 1]:
+        raise InputError(f"`{argument}=` has {listing(repeated)} more than once. Name each class once.")
+    return labels
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    labels: Order
+    stated: bool = False
+    """The caller fixed the classes and the order in which they are listed."""
+    ordered: bool = False
+    positive: Label = None
+
+    @cached_property
+    def numbers(self) -> dict[Label, int]:
+        return {label: number for number, label in enumerate(self.labels)}
+
+    def number_of(self, label: Any, argument: str = "label") -> int:
+        number = self.numbers.get(as_label(label))
+        if number is None:
+            raise InputError(
+                f"`{argument}=` is {quoted(label)}, which is not a class. "
+                f"The classes are {listing(self.labels)}."
+            )
+        return number
+
+    @cached_property
+    def values(self) -> Array | None:
+        """The labels as numbers, if they all are distinct numbers."""
+        values = [numeric_value(label) for label in self.labels]
+        return None if None in values or len(set(values)) < len(values) else np.array(values)
+
+    def positions(self) -> Array:
+        """Where each class lies on the scale: numbers by value, words evenly in their stated order."""
+        if self.values is not None:
+            return self.values
+        if not self.ordered:
+            raise InputError(
+                "A weighted statistic needs the order of the classes, "
+                f"and {listing(self.labels)} carry none. "
+                "List them from lowest to highest in `order=`."
+            )
+        return np.arange(len(self.labels), dtype=float)
+
+    def agreement_weights(self, weights: Any) -> AgreementWeights:
+        if weights is None or (isinstance(weights, str) and weights == "unweighted"):
+            return AgreementWeights(len(self.labels))
+        if not isinstance(weights, str):
+            return MatrixWeights(self._weight_matrix(weights))
+        if weights not in ("linear", "quadratic"):
+            raise InputError(f"`weights=` is {weights!r}; give None, 'linear', 'quadratic' or a matrix.")
+        return (LinearWeights if weights == "linear" else QuadraticWeights)(self.positions())
+
+    def _weight_matrix(self, weights: Any) -> Array:
+        size = len(self.labels)
+        if not self.stated and self.values is None:
+            raise InputError("A weight matrix needs its classes named, row by row, in `labels=` or `order=`.")
+        try:
+            matrix = np.array(weights, dtype=float)
+        except (TypeError, ValueError):
+            matrix = np.empty(0)
+        if matrix.shape != (size, size) or not (np.isfinite(matrix) & (matrix >= 0)).all():
+            raise InputError(
+                f"`weights=` must be {size} by {size} numbers, 0 or more, "
+                f"for the classes {listing(self.labels)}."
+            )
+        if not matrix.diagonal().any() and matrix.any():
+            return np.asarray(1 - matrix / matrix.max())
+        if (matrix.diagonal() != 1).any() or matrix.max() > 1:
+            raise InputError(
+                "`weights=` needs 1 on the diagonal and nothing larger (agreement), or 0 on it (penalties)."
+            )
+        return matrix
+
+
+def settle_classes(
+    stated: Stated,
+    truth: Collection[Label],
+    others: Collection[Label] = (),
+    orders: Iterable[Order] = (),
+    role: str = "truth",
+) -> Classes:
+    """`truth` must lie inside stated classes; `others` may stray. `orders` come from ordered categoricals."""
+    labels, ordered = stated.labels, stated.ordered
+    if labels is None and (order := _shared_order(orders, stated.ignore)) and set(truth) <= set(order):
+        labels, ordered = order, True
+    if labels is None:
+        seen = _padded(in_display_order(dict.fromkeys([*truth, *others])), stated.positive)
+        classes = Classes(seen, positive=_positive(seen, stated.positive))
+    else:
+        known = set(labels)
+        if outside := in_display_order(label for label in truth if label not in known):
+            raise InputError(
+                f"The {role} has {listing(outside)}, outside the stated classes {listing(labels)}. "
+                "Add them to the classes, or leave them out with `ignore=`."
+            )
+        classes = Classes(labels, True, ordered, _positive(labels, stated.positive))
+    if len(classes.labels) > MAX_CLASSES:
+        raise too_many_classes(role)
+    if stated.ordered and classes.values is not None and len(set(np.diff(classes.values) > 0)) > 1:
+        raise InputError(
+            f"`order=` is {listing(classes.labels)}, but numbers are ordered by value. Sort them, "
+            "or use words."
+        )
+    return classes
+
+
+def too_many_classes(role: str) -> InputError:
+    return InputError(
+        f"There are more than {MAX_CLASSES:,} different values in {role}, which is the limit for classes. "
+        "If they are scores, use `Scores`."
+    )
+
+
+def _shared_order(orders: Iterable[Order], ignore: frozenset[Label]) -> Order:
+    kept = [
+        tuple(dict.fromkeys(label for label in as_labels(order) if label not in ignore)) for order in orders
+    ]
+    longest = max(kept, key=len, default=())
+    for order in kept:
+        members = set(order)
+        if tuple(label for label in longest if label in members) != order:
+            raise InputError(
+                f"The columns are ordered differently: {listing(longest)} and {listing(order)}. "
+                "State `order=`."
+            )
+    return longest
+
+
+def _padded(seen: list[Label], positive: Label) -> Order:
+    """A yes/no problem has two classes even when the rows hold only one."""
+    pair = conventional_pair(seen)
+    if pair and (positive is None or positive in pair):
+        return tuple(in_display_order(pair))
+    if len(seen) < 2 and positive is not None and positive not in seen:
+        return tuple(in_display_order([*seen, positive]))
+    return tuple(seen)
+
+
+def _positive(labels: Sequence[Label], positive: Label) -> Label:
+    if positive is None:
+        pair = conventional_pair(labels)
+        return pair[1] if pair and pair[1] in labels else None
+    if positive not in labels:
+        raise InputError(
+            f"`positive=` is {quoted(positive)}, which is not a class. The classes are {listing(labels)}."
+        )
+    return labels[labels.index(positive)]
+
+
+def refuse_scores_as_labels(values: Collection[Label], others: Collection[Label], role: str) -> None:
+    """Half grades and codes like 250.1 are labels; fractions that the other column never has are not."""
+
+    def fractions(labels: Collection[Label]) -> set[float]:
+        numbers = (numeric_value(label) for label in labels if not isinstance(label, int))
+        return {number for number in numbers if number is not None and number % 0.5}
+
+    mine, theirs = fractions(values), fractions(others)
+    if len(mine) > (20 if theirs else 1) and len(mine & theirs) < len(mine) / 10:
+        raise InputError(
+            f"{role} holds continuous values such as {listing(sorted(mine)[:3])}, not classes. "
+            "For scores use "
+            "`Scores`; if these are classes, list them in `labels=`."
+        )

@@ -1,0 +1,115 @@
+"""Whatever the caller passed, as plain columns of equal length."""
+
+import difflib
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import Any
+
+import numpy as np
+
+from fourfold.errors import InputError, listing, warn
+
+# A one-dimensional NumPy array, a list, or a pandas, Polars or Arrow column.
+Column = Any
+
+_FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
+
+
+def library_of(values: object) -> str:
+    return type(values).__module__.partition(".")[0]
+
+
+def find_column(name: str, names: Sequence[object], place: str = "the data") -> None:
+    if name not in names:
+        texts = {str(known).casefold(): known for known in names}
+        nearest = difflib.get_close_matches(str(name).casefold(), texts, n=1, cutoff=0.4)
+        hint = f" Did you mean {texts[nearest[0]]!r}?" if nearest else ""
+        raise InputError(
+            f"There is no column {name!r} in {place}.{hint} The columns are {listing(names, 60)}."
+        )
+
+
+def from_frame(data: Any, names: Iterable[str]) -> dict[str, Column]:
+    """The named columns of a frame, or of a mapping of names to columns."""
+    wanted = list(dict.fromkeys(names))
+    if isinstance(data, Mapping):
+        for name in wanted:
+            find_column(name, list(data))
+        return {name: data[name] for name in wanted}
+    import narwhals as nw
+
+    try:
+        frame = nw.from_native(data)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"`data=` must be a data frame with distinct column names: {error}") from None
+    known = frame.collect_schema().names() if isinstance(frame, nw.LazyFrame) else frame.columns
+    for name in wanted:
+        find_column(name, known)
+    if isinstance(frame, nw.LazyFrame):
+        frame = frame.select(wanted).collect()
+    return {name: frame.get_column(name).to_native() for name in wanted}
+
+
+def as_array(values: Any) -> Any:
+    """Tensors and masked arrays as NumPy arrays; anything else as it is."""
+    if hasattr(values, "detach"):
+        tensor = values.detach().cpu()
+        # NumPy has no bfloat16, and float32 holds every narrower float exactly.
+        narrow = tensor.is_floating_point() and tensor.element_size() < 4
+        return (tensor.float() if narrow else tensor).numpy()
+    if isinstance(values, np.ndarray) and hasattr(values, "mask"):
+        return np.where(np.ma.getmaskarray(values), None, np.asarray(values))  # type: ignore[call-overload]
+    return values
+
+
+def as_column(values: Any, role: str) -> Column:
+    if type(values) is np.ndarray and values.ndim == 1:
+        return values
+    if isinstance(values, str):
+        raise InputError(f"{role} is the text {values!r}. To name a column, pass its frame as `data=`.")
+    if isinstance(values, Mapping | Set) or not (
+        isinstance(values, Iterable) or hasattr(values, "__array__")
+    ):
+        raise InputError(f"{role} is a {type(values).__name__}; pass one value a row, as a list or an array.")
+    values = as_array(values)
+    if library_of(values) in _FRAME_LIBRARIES and len(getattr(values, "shape", (0,))) == 1:
+        return values
+    if not hasattr(values, "__array__"):
+        return values if isinstance(values, list) else list(values)
+    array = np.asarray(values)
+    if array.ndim == 0 or array.size != len(array):
+        raise InputError(f"{role} has the shape {array.shape}; pass one column, with one value a row.")
+    return array.reshape(-1)
+
+
+def gather(
+    data: Any, given: dict[str, Any], count: Any = None, sample_weight: Any = None, cluster: Any = None
+) -> dict[str, Column]:
+    """The columns by role, all of one length. With `data`, a text is the name of one of its columns."""
+    if count is not None or sample_weight is not None or cluster is not None:
+        optional = {"count": count, "sample_weight": sample_weight, "cluster": cluster}
+        given = given | {role: values for role, values in optional.items() if values is not None}
+    if data is not None:
+        named: dict[str, Any] = {role: name for role, name in given.items() if isinstance(name, str | int)}
+        found = from_frame(data, named.values())
+        given = given | {role: found[name] for role, name in named.items()}
+    columns, rows = {}, None
+    for role, values in given.items():
+        columns[role] = column = as_column(values, role)
+        if rows is not None and len(column) != rows:
+            raise InputError(
+                f"{next(iter(given))} has {rows:,} rows and {role} has {len(column):,}. "
+                "Pass columns of the same length, with one value a row."
+            )
+        rows = len(column)
+    if data is None and hasattr(column, "iloc"):
+        _warn_of_shuffled_index(columns)
+    return columns
+
+
+def _warn_of_shuffled_index(columns: dict[str, Column]) -> None:
+    indexes = [column.index for column in columns.values() if hasattr(column, "iloc")]
+    if any(not index.equals(indexes[0]) and index.isin(indexes[0]).all() for index in indexes[1:]):
+        warn(
+            "The pandas columns have the same index in different orders. Rows were paired by position; "
+            "call sort_index() on each to pair them by index."
+        )

@@ -1,0 +1,135 @@
+"""Columns and arguments that must be numbers: scores, weights, counts."""
+
+from dataclasses import dataclass
+from math import isnan, nan
+from numbers import Real
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from fourfold.errors import InputError, quoted
+from fourfold.formulas.arrays import Array
+from fourfold.inputs.columns import Column, library_of
+from fourfold.inputs.labels import is_missing
+
+_EXACT_INTEGERS = 2**53
+
+
+def as_numbers(column: Column, role: str, unit: str = "row") -> Array:
+    """float32 or float64 with exactly the given values, and NaN where one is missing."""
+    if type(column) is np.ndarray and column.dtype in (np.float64, np.float32):
+        return column
+    try:
+        array = np.asarray(column)
+    except ValueError:
+        raise InputError(f"{role} holds lists of unequal length; pass one number a row.") from None
+    if array.ndim != 1:
+        raise InputError(f"{role} has the shape {array.shape}; pass one number a row.")
+    if array.dtype.kind in "OUST":
+        values = column.to_pylist() if library_of(column) == "pyarrow" else column
+        return np.array([_number(value, role, unit, row) for row, value in enumerate(values)], dtype=float)
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{role} holds {array.dtype} values; pass real numbers.")
+    narrow = array.dtype.kind == "f" and array.itemsize <= 4
+    numbers = array.astype(np.float32 if narrow else np.float64, copy=False)
+    if array.itemsize >= 8 and numbers is not array:
+        with np.errstate(invalid="ignore"):
+            exact = np.array_equal(numbers.astype(array.dtype), array, equal_nan=array.dtype.kind == "f")
+        if not exact:
+            raise InputError(
+                f"{role} has values that float64 would round. Subtract an offset, or pass their ranks."
+            )
+    return numbers
+
+
+def _number(value: Any, role: str, unit: str, place: int) -> float:
+    try:
+        return nan if is_missing(value) else float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(
+            f"{role} has {quoted(value)} in {unit} {place + 1:,}, which is not a number. "
+            "Correct it or leave it empty."
+        ) from None
+
+
+def as_number(value: Any, argument: str) -> float:
+    if not isinstance(value, Real) or isnan(value):
+        raise InputError(f"`{argument}=` is {value!r}; give a number.")
+    return float(value)
+
+
+def as_share(value: Any, argument: str) -> float:
+    """A number strictly between 0 and 1."""
+    if not 0 < as_number(value, argument) < 1:
+        raise InputError(f"`{argument}=` is {value!r}; give a share between 0 and 1, like 0.02 for 2%.")
+    return float(value)
+
+
+@dataclass(eq=False)
+class Weights:
+    """For each row or cell: the rows that it stands for, and the sums of their sampling weights."""
+
+    rows: Array
+    totals: Array
+    squares: Array
+
+    @classmethod
+    def of_rows(cls, rows: Array) -> "Weights":
+        return cls(rows, rows, rows)
+
+    @property
+    def sampled(self) -> bool:
+        """There are sampling weights. Without them the three arrays are one."""
+        return self.totals is not self.rows
+
+    def map(self, change: Any) -> "Weights":
+        if not self.sampled:
+            return Weights.of_rows(change(self.rows))
+        return Weights(change(self.rows), change(self.totals), change(self.squares))
+
+    def take(self, index: Array) -> "Weights":
+        return self.map(itemgetter(index))
+
+    def sum_by(self, index: Array, size: int) -> "Weights":
+        return self.map(lambda values: np.bincount(index, values, size).astype(float, copy=False))
+
+    @classmethod
+    def join(cls, parts: "list[Weights]") -> "Weights":
+        rows = np.concatenate([part.rows for part in parts])
+        if not any(part.sampled for part in parts):
+            return cls.of_rows(rows)
+        totals = np.concatenate([part.totals for part in parts])
+        return cls(rows, totals, np.concatenate([part.squares for part in parts]))
+
+
+def as_amounts(column: Column, role: str, whole: bool, unit: str = "row") -> Array:
+    amounts = as_numbers(column, role, unit).astype(np.float64)
+    good = (amounts >= 0) & (amounts < np.inf)
+    if whole:
+        good &= amounts == np.floor(amounts)
+    if not good.all():
+        row = int(good.argmin())
+        found = "no value" if isnan(amounts[row]) else f"{amounts[row]:g}"
+        remedy = "a whole number of rows, 0 or more" if whole else "finite, and 0 or more"
+        raise InputError(f"{role} has {found} in {unit} {row + 1:,}. It must be {remedy}.")
+    if whole and amounts.sum() >= _EXACT_INTEGERS:
+        raise InputError(f"{role} adds up to {amounts.sum():.3g}; the limit is 2^53 rows.")
+    return amounts
+
+
+def row_weights(columns: dict[str, Column]) -> Weights | None:
+    """The weights in the `count` and `sample_weight` columns, or None if there are neither."""
+    rows = as_amounts(columns["count"], "`count=`", whole=True) if "count" in columns else None
+    if "sample_weight" not in columns:
+        return None if rows is None else Weights.of_rows(rows)
+    weight = as_amounts(columns["sample_weight"], "`sample_weight=`", whole=False)
+    largest = weight.max(initial=0)
+    if largest and not 1e-50 <= largest <= 1e50:
+        raise InputError(
+            f"The largest `sample_weight=` is {largest:g}. Scale the weights to be nearer 1; "
+            "no result changes."
+        )
+    rows = np.ones(len(weight)) if rows is None else rows
+    # A row of weight 0 is left out altogether, like one of count 0.
+    return Weights(rows * (weight > 0), rows * weight, rows * weight**2)

@@ -1,0 +1,1 @@
+"""Closed forms, and one resampler for every metric."""

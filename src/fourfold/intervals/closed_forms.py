@@ -1,0 +1,91 @@
+"""Intervals that need no resampling."""
+
+from collections.abc import Callable
+from math import exp, inf, isfinite, nan, sqrt
+from typing import NamedTuple
+
+from fourfold.intervals.interval import Interval, Request
+from fourfold.intervals.sample import Spread
+
+
+class Proportion(NamedTuple):
+    share: float
+    size: float
+    """The trials; with weights or clusters, the effective number."""
+    freedom: float | None = None
+
+
+def wilson(proportion: Proportion, request: Request) -> Interval:
+    share, size, freedom = proportion
+    pull = request.critical(freedom) ** 2 / size
+    centre, half = share + pull / 2, sqrt(pull * share * (1 - share) + pull**2 / 4)
+    low = 0.0 if share == 0 else (centre - half) / (1 + pull)
+    high = 1.0 if share == 1 else (centre + half) / (1 + pull)
+    return request.answer(low, high, "Wilson")
+
+
+def clopper_pearson(proportion: Proportion, request: Request) -> Interval:
+    from scipy.special import betaincinv
+
+    share, size, freedom = proportion
+    size *= (request.z / request.critical(freedom)) ** 2
+    hits, misses = share * size, (1 - share) * size
+    low = betaincinv(hits, misses + 1, request.tail) if hits else 0.0
+    high = betaincinv(hits + 1, misses, 1 - request.tail) if misses else 1.0
+    return request.answer(low, high, "Clopper-Pearson")
+
+
+def wald(value: float, se: float, request: Request, method: str, freedom: float | None = None) -> Interval:
+    half = request.critical(freedom) * se
+    return request.answer(value - half, value + half, method)
+
+
+def log_wald(value: float, se: float, request: Request, freedom: float | None = None) -> Interval:
+    if not 0 < value < inf:
+        return request.answer(nan, nan, "log (none with an empty cell)")
+    factor = exp(min(request.critical(freedom) * se / value, 700))
+    return request.answer(value / factor, value * factor, "log")
+
+
+# The model's variance counts for as much as this many informative rows.
+_MODEL_ROWS = 10
+
+
+def score_interval(
+    value: float,
+    model: Callable[[float], float],
+    spread: Spread,
+    bounds: tuple[float, float],
+    request: Request,
+    method: str,
+    freedom: float | None = None,
+) -> Interval:
+    """Every true value that the estimate lies within z standard errors of, as in Wilson's interval.
+
+    `model` gives the variance at a true value. It is rescaled towards the observed variance as far
+    as the data can support, so small samples lean on the model and large ones on themselves.
+    """
+    scale = 1.0
+    if isfinite(spread.variance) and model(value) > 0:
+        observed = spread.variance / model(value)
+        scale = (spread.information * observed + _MODEL_ROWS) / (spread.information + _MODEL_ROWS)
+    reach = request.critical(freedom) ** 2 * scale
+
+    def edge(outside: float) -> float:
+        inside = value
+        for _ in range(56):
+            middle = (inside + outside) / 2
+            if (middle - value) ** 2 <= reach * model(middle):
+                inside = middle
+            else:
+                outside = middle
+        return outside
+
+    return request.answer(edge(bounds[0]), edge(bounds[1]), method)
+
+
+def newcombe_variance(auc: float, positives: float, negatives: float) -> float:
+    """Hanley and McNeil's variance of AUC, made symmetric in the classes (Newcombe 2006, method 5)."""
+    others = (positives + negatives) / 2 - 1
+    shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    return auc * (1 - auc) * (1 + others * shape) / (positives * negatives)

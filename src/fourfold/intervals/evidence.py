@@ -1,0 +1,105 @@
+"""What stands behind an estimate: a statistic, its sample, and the interval methods on the two."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from math import isfinite, isnan, nan, sqrt
+
+import numpy as np
+
+from fourfold.errors import InputError
+from fourfold.formulas.arrays import Array
+from fourfold.formulas.metric import Metric
+from fourfold.intervals.closed_forms import Proportion, clopper_pearson, score_interval, wald, wilson
+from fourfold.intervals.interval import Interval, Request
+from fourfold.intervals.resampling import bootstrap_draws, percentile_interval
+from fourfold.intervals.sample import Sample, Spread
+
+
+class Evidence(ABC):
+    """A kind of statistic gives its sample, value on any counts, gradient and working.
+
+    From those it gets a standard error and every interval, with weights and clusters. It overrides
+    `default` or `classical` where it has a better or a textbook method. Only `value` is eager.
+    """
+
+    metric: Metric
+    value: float
+
+    @property
+    @abstractmethod
+    def sample(self) -> Sample: ...
+
+    @abstractmethod
+    def statistic(self, counts: Array) -> Array:
+        """The value for each row of `counts`, which is laid out like `sample.totals`."""
+
+    @abstractmethod
+    def gradient(self) -> Array:
+        """The change in the value for one more unit of weight in each cell."""
+
+    @abstractmethod
+    def working(self) -> list[str]:
+        """The formula, then the steps with this data's numbers."""
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.metric.bounds
+
+    @property
+    def freedom(self) -> float | None:
+        """Degrees of freedom, where there are few enough independent units to matter."""
+        return self.sample.freedom
+
+    def why_undefined(self) -> str:
+        return self.metric.undefined
+
+    @cached_property
+    def spread(self) -> Spread:
+        return self.sample.spread(self.gradient())
+
+    @property
+    def se(self) -> float:
+        return sqrt(self.spread.variance) if isfinite(self.value) else nan
+
+    def proportion(self) -> Proportion | None:
+        """The value as successes among trials, if that is what it is."""
+        return None
+
+    def interval(self, request: Request) -> Interval:
+        if isnan(self.value):
+            return request.answer(nan, nan, "none")
+        if request.method is None:
+            return self.default(request).within(*self.bounds).holding(self.value)
+        if request.method == "classical":
+            return self.classical(request)
+        if request.method == "bootstrap":
+            return self.bootstrap(request)
+        proportion = self.proportion()
+        if proportion is None:
+            raise InputError(
+                f"The {request.method} interval is for a plain proportion, which this {self.metric.title} "
+                "is not. Use the default, 'classical' or 'bootstrap'."
+            )
+        return (wilson if request.method == "wilson" else clopper_pearson)(proportion, request)
+
+    def default(self, request: Request) -> Interval:
+        low, high = self.bounds
+        if not isfinite(high - low):
+            return wald(self.value, self.se, request, "influence function", self.freedom)
+        size = self.sample.effective_size(np.ones(len(self.sample.totals)))
+        return score_interval(
+            self.value,
+            lambda truth: (truth - low) * (high - truth) / size,
+            self.spread,
+            self.bounds,
+            request,
+            "score",
+            self.freedom,
+        )
+
+    def classical(self, request: Request) -> Interval:
+        return wald(self.value, self.se, request, "delta method").within(*self.bounds)
+
+    def bootstrap(self, request: Request) -> Interval:
+        draws = bootstrap_draws(self.sample, request)
+        return percentile_interval(self.statistic, draws, request, "percentile bootstrap")

@@ -1,0 +1,1 @@
+"""A small document, and one renderer for each format."""

@@ -1,0 +1,66 @@
+"""What every command produces and every format renders. It holds text, never markup."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+
+
+@dataclass(frozen=True)
+class Working:
+    """Lines whose layout matters, such as the steps of a formula."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    align: str
+    """One letter for each column: "l" for words, "r" for figures."""
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    """The stem of its file name."""
+    title: str
+    result: Callable[[], Any]
+    """Gives the result to plot. Formats without charts never call it."""
+
+
+Block = Paragraph | Note | Working | Grid | Chart
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass
+class Document:
+    title: str
+    sections: list[Section]
+    """The layout, for people."""
+    notes: list[str] = field(default_factory=list)
+    input: dict[str, Any] = field(default_factory=dict)
+    estimates: list[dict[str, Any]] = field(default_factory=list)
+    """Estimate records, for programs. JSON is made from these, `input`, `notes` and `extras`."""
+    extras: dict[str, Any] = field(default_factory=dict)
+    exit_code: int = 0
+
+    def layout(self) -> list[Section]:
+        notes = [Section("Notes", [Note(note) for note in self.notes])] if self.notes else []
+        return [*self.sections, *notes]

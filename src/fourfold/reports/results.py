@@ -1,0 +1,80 @@
+"""The document that a result object shows when it is printed."""
+
+from functools import singledispatch
+from typing import Any
+
+from fourfold.errors import counted, quoted
+from fourfold.evaluation.confusion import Confusion
+from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.tables import Summary, Table
+from fourfold.evaluation.wording import exact, figure
+from fourfold.reports.document import Block, Document, Grid, Paragraph, Section
+from fourfold.reports.estimate_grids import metric_grid
+from fourfold.reports.matrix import matrix_blocks
+
+_MOST_ROWS = 20
+_MOST_ESTIMATES = 200
+_MOST_COLUMNS = 7
+
+
+@singledispatch
+def document_of(result: Any) -> Document:
+    raise TypeError(f"{type(result).__name__} has no report")
+
+
+def _untitled(*blocks: Block) -> Document:
+    return Document("", [Section("", blocks)])
+
+
+@document_of.register
+def _(confusion: Confusion) -> Document:
+    matrix = matrix_blocks(confusion) if confusion.n else []
+    return _untitled(Paragraph(f"Confusion: {confusion.audit}"), *matrix)
+
+
+@document_of.register
+def _(scores: Scores) -> Document:
+    lowest, highest = map(figure, scores.range)
+    sides = (
+        f"{counted(scores.positives, 'positive')} ({quoted(scores.positive)}), "
+        f"{counted(scores.negatives, 'negative')}"
+    )
+    return _untitled(
+        Paragraph(f"Scores: {scores.audit}"), Paragraph(f"{sides}; scores from {lowest} to {highest}.")
+    )
+
+
+@document_of.register
+def _(summary: Summary) -> Document:
+    shown = summary.estimates[:_MOST_ESTIMATES]
+    blocks = [
+        Paragraph(str(summary.audit)),
+        *metric_grid(list(summary)[: len(shown)], [estimate.name for estimate in shown]),
+    ]
+    if len(summary) > len(shown):
+        blocks.append(Paragraph(f"And {len(summary) - len(shown):,} more; to_polars() has all."))
+    return Document("", [Section("", blocks)], list(summary.notes))
+
+
+@document_of.register
+def _(table: Table) -> Document:
+    def cell(column: str, row: int) -> str:
+        value = table[column][row]
+        if not isinstance(value, float):
+            return "" if value is None else str(value)
+        return (
+            exact(value)
+            if column == "threshold" or (value.is_integer() and abs(value) > 1)
+            else figure(value)
+        )
+
+    columns, length = table.columns[:_MOST_COLUMNS], len(table)
+    shown = range(length) if length <= _MOST_ROWS else [*range(5), *range(length - 5, length)]
+    rows = [[cell(column, row) for column in columns] for row in shown]
+    if length > _MOST_ROWS:
+        rows.insert(5, ["..."] * len(columns))
+    align = "".join("l" if table[column].dtype == object else "r" for column in columns)
+    blocks: list[Block] = [Grid(columns, rows, align, f"{table.kind}: {counted(length, 'row')}")]
+    if hidden := table.columns[_MOST_COLUMNS:]:
+        blocks.append(Paragraph(f"More columns: {', '.join(hidden)}."))
+    return _untitled(*blocks)

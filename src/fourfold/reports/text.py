@@ -1,0 +1,76 @@
+"""Plain text, 80 columns wide."""
+
+import textwrap
+from itertools import zip_longest
+
+from rich.cells import cell_len, chop_cells
+
+from fourfold.evaluation.wording import printable
+from fourfold.reports.document import Chart, Document, Grid, Note, Paragraph, Working
+
+WIDTH = 80
+_GAP = "  "
+
+
+def render_text(document: Document) -> str:
+    parts = [wrap(document.title)] if document.title else []
+    for section in document.layout():
+        heading = [wrap(section.title), "-" * min(cell_len(section.title), WIDTH)] if section.title else []
+        if blocks := [_block(block) for block in section.blocks if not isinstance(block, Chart)]:
+            parts.append("\n".join(heading + blocks))
+    return "\n\n".join(parts) + "\n"
+
+
+def wrap(text: str, first: str = "", rest: str = "") -> str:
+    lines = _folded(printable(text), WIDTH - len(first))
+    return "\n".join((rest if number else first) + line for number, line in enumerate(lines))
+
+
+def _folded(text: str, width: int) -> list[str]:
+    if cell_len(text) <= width:
+        return [text]
+    # textwrap counts characters, and some scripts take two cells for each.
+    return [
+        part
+        for line in textwrap.wrap(text, width, break_on_hyphens=False)
+        for part in chop_cells(line, width)
+    ]
+
+
+def _block(block: Paragraph | Note | Working | Grid) -> str:
+    if isinstance(block, Grid):
+        return "\n".join([wrap(block.caption)] * bool(block.caption) + _grid(block))
+    if isinstance(block, Working):
+        return block.text
+    return wrap(block.text, "* ", "  ") if isinstance(block, Note) else wrap(block.text)
+
+
+def _grid(grid: Grid) -> list[str]:
+    rows = [[printable(cell) for cell in row] for row in [grid.header, *grid.rows]]
+    widths = [max(1, *map(cell_len, column)) for column in zip(*rows, strict=True)]
+    _narrow_to_fit(widths, grid.align)
+    lines = []
+    for row in rows:
+        if any(cell_len(word) > widths[0] for word in row[0].split()):
+            # A name too long for its column gets a line of its own, so that it is not cut in two.
+            lines.append(wrap(row[0]))
+            row[0] = ""
+        folded = [_folded(cell, width) for cell, width in zip(row, widths, strict=True)]
+        for line in zip_longest(*folded, fillvalue=""):
+            lines.append(_GAP.join(map(_padded, line, widths, grid.align)).rstrip())
+    return lines
+
+
+def _narrow_to_fit(widths: list[int], align: str) -> None:
+    """Fold the widest column of words first, and figures only when nothing else is left."""
+    while sum(widths) + len(_GAP) * (len(widths) - 1) > WIDTH and max(widths) > 2:
+        widest = max(
+            range(len(widths)),
+            key=lambda column: (align[column] == "l" and widths[column] > 14, widths[column]),
+        )
+        widths[widest] = min(widths[widest] - 1, WIDTH)
+
+
+def _padded(cell: str, width: int, align: str) -> str:
+    padding = " " * (width - cell_len(cell))
+    return cell + padding if align == "l" else padding + cell

@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint bench docs
+.PHONY: demo test lint bench coverage docs
 
 demo: $(VENV)/.has-core
 	@$(BIN)/fourfold demo
@@ -18,6 +18,9 @@ lint: $(VENV)/.has-lint
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks $(ONLY)
+
+coverage: $(VENV)/.has-core
+	$(BIN)/python -m coverage_study
 
 docs: $(VENV)/.has-core
 	$(BIN)/python scripts/metrics_reference.py > docs/metrics.md

@@ -18,6 +18,10 @@ FAMILIES = {
         "from the others in its chance term. K is the number of classes.",
     ),
     "ranking": ("Ranking by a score", "Methods of `Scores`."),
+    "scores": ("Parts of the curve, and probabilities", "Methods of `Scores`."),
+    "many": ("Many classes or labels", "Methods of `Multiclass` and `Multilabel`."),
+    "two-raters": ("Two raters", "Methods of `Confusion`."),
+    "ratings": ("Any number of raters", "Methods of `Ratings`."),
 }
 
 

@@ -1,5 +1,8 @@
 """Judge classifiers and raters. Every number comes with an interval and its working."""
 
+from fourfold._agreement_names import *  # noqa: F403
+from fourfold._scoring_names import *  # noqa: F403
+from fourfold._study_names import *  # noqa: F403
 from fourfold.errors import DataWarning, InputError
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate

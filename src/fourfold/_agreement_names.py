@@ -1,0 +1,3 @@
+"""The public names of the agreement area."""
+
+__all__: list[str] = []

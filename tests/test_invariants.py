@@ -8,6 +8,7 @@ from pytest import approx
 
 import fourfold as ff
 from fourfold.formulas.metric import catalogue
+from fourfold.intervals.methods import DESCRIBED, describe_method
 
 ROWS = 120
 rng = np.random.default_rng(5)
@@ -111,3 +112,10 @@ def test_gradient_matches_finite_differences(call):
     nudges = 1e-5 * np.eye(len(counts))[counts > 0]
     slopes = (evidence.statistic(counts + nudges) - evidence.statistic(counts - nudges)) / 2e-5
     assert evidence.gradient()[counts > 0] == approx(slopes, abs=1e-8)
+
+
+@designs
+def test_every_method_is_described(call, design):
+    estimate = call.estimate(call.build(**design))
+    for method in (None, "classical", "bootstrap"):
+        assert describe_method(estimate.interval(method=method, resamples=20).method) in DESCRIBED.values()

@@ -1,0 +1,59 @@
+"""What each interval method is and where it was published, for the methods paragraph of a report."""
+
+from typing import NamedTuple
+
+
+class Method(NamedTuple):
+    description: str
+    """Completes "Intervals for ... are"."""
+    sources: tuple[str, ...] = ()
+
+
+_WILSON = "Wilson (1927), Journal of the American Statistical Association 22:209"
+_EFRON = "Efron and Tibshirani (1993), An Introduction to the Bootstrap"
+_HAMPEL = "Hampel (1974), Journal of the American Statistical Association 69:383"
+_RUBIN = "Rubin (1981), Annals of Statistics 9:130"
+_PERKS = "Perks (1947), Journal of the Institute of Actuaries 73:285"
+_NEWCOMBE = "Newcombe (2006), Statistics in Medicine 25:559"
+
+DESCRIBED = {
+    "Wilson": Method("Wilson score intervals", (_WILSON,)),
+    "Wilson (via Jaccard)": Method(
+        "Wilson score intervals for the Jaccard index J, carried over by F1 = 2J / (1 + J)", (_WILSON,)
+    ),
+    "Clopper-Pearson": Method("exact binomial intervals", ("Clopper and Pearson (1934), Biometrika 26:404",)),
+    "Dirichlet": Method(
+        "equal-tailed intervals of a Dirichlet posterior over the cells, with a prior of one row in all",
+        (_RUBIN, _PERKS),
+    ),
+    "score": Method(
+        "score intervals in the manner of Wilson's, rescaled to the observed variance", (_WILSON,)
+    ),
+    "Newcombe score": Method("Newcombe's score intervals, rescaled to the observed variance", (_NEWCOMBE,)),
+    "influence function": Method("normal intervals with the influence function's variance", (_HAMPEL,)),
+    "delta method": Method("normal intervals with the delta method's variance", (_HAMPEL,)),
+    "log": Method(
+        "normal intervals on the log scale",
+        ("Simel, Samsa and Matchar (1991), Journal of Clinical Epidemiology 44:763",),
+    ),
+    "DeLong": Method(
+        "normal intervals with DeLong's variance",
+        ("DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44:837",),
+    ),
+    "Fleiss-Cohen-Everitt": Method(
+        "normal intervals with the large-sample variance of kappa",
+        ("Fleiss, Cohen and Everitt (1969), Psychological Bulletin 72:323",),
+    ),
+    "Gwet, Student's t": Method(
+        "Student's t intervals with Gwet's linearised variance",
+        ("Gwet (2008), British Journal of Mathematical and Statistical Psychology 61:29",),
+    ),
+    "percentile bootstrap": Method("percentile bootstrap intervals", (_EFRON,)),
+    "fixed, not estimated": Method("single points, as the value is fixed and not estimated"),
+    "none": Method("not given, as the value is undefined"),
+}
+
+
+def describe_method(name: str) -> Method:
+    """From an `Interval.method`. A remark in brackets, like the resamples left out, is passed over."""
+    return DESCRIBED.get(name) or DESCRIBED.get(name.partition(" (")[0]) or Method(f"{name} intervals")

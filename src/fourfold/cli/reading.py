@@ -3,16 +3,22 @@
 import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from fourfold.inputs.files import read
+from fourfold.inputs.files import Source, column_names, first_row, load, read
 
 if TYPE_CHECKING:
     import polars as pl
 
-File = Annotated[str, Argument(metavar="FILE", help="A CSV or Parquet file, or - for standard input.")]
+File = Annotated[
+    str,
+    Argument(
+        metavar="FILE", help="CSV, Excel, ODS, Parquet or JSON; a quoted glob; or - for standard input."
+    ),
+]
 Labels = Annotated[str | None, Option(metavar="A,B,C", help="The classes.")]
 Order = Annotated[
     str | None, Option(metavar="A,B,C", help="The classes of an ordered scale; adds the weighted statistics.")
@@ -33,11 +39,16 @@ def split_lists(texts: Sequence[str] | None) -> list[str] | None:
     return None if texts is None else [name for text in texts for name in split_list(text) or []]
 
 
+def _given(names: Sequence[str | None]) -> list[str]:
+    return [name for name in names if name is not None]
+
+
 @dataclass(frozen=True)
 class Reading:
-    missing: Annotated[list[str] | None, Option(metavar="A,B", help="Texts that mean a missing value.")] = (
-        None
-    )
+    missing: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help='Texts that mean a missing value; "" if only an empty cell does.'),
+    ] = None
     ignore: Annotated[
         list[str] | None, Option(metavar="A,B", help="Values of the truth whose rows are left out.")
     ] = None
@@ -45,17 +56,56 @@ class Reading:
         str | None, Option(metavar="COL", help="Each row stands for this many identical rows.")
     ] = None
     weight: Annotated[str | None, Option(metavar="COL", help="Sampling weights.")] = None
+    case: Annotated[
+        str | None,
+        Option(metavar="merge|keep", help="What to do with labels that differ only in letter case."),
+    ] = None
+    sheet: Annotated[
+        str | None, Option(metavar="NAME", help="The sheet of a workbook, by name or number.")
+    ] = None
+    encoding: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The encoding of a text file, such as cp1252, if it is misread."),
+    ] = None
 
     def read(
-        self, file: str, columns: Sequence[str | None] | None, numbers: Sequence[str | None] = ()
+        self,
+        file: str,
+        columns: Sequence[str | None] | None,
+        numbers: Sequence[str | None] = (),
+        keys: Sequence[str | None] = (),
+        header: bool = True,
     ) -> "pl.DataFrame":
-        """The named columns (all, if None) and those of the weights. A name that is None is skipped."""
+        """Columns of labels (all, if None), of numbers and of ids, and the weights. None is skipped."""
         return read(
-            file,
-            None if columns is None else [name for name in columns if name is not None],
-            numbers=[name for name in (*numbers, self.count, self.weight) if name is not None],
+            self._load(file),
+            None if columns is None else _given(columns),
+            numbers=_given([*numbers, self.count, self.weight]),
+            keys=_given(keys),
             missing=split_lists(self.missing),
+            case=self.case,
+            sheet=self.sheet,
+            encoding=self.encoding,
+            header=header,
         )
+
+    def names(self, file: str, known: Sequence[str | None] = (), header: bool = True) -> list[str]:
+        """The file's column names. The `known` ones tell which row is the header."""
+        names = _given([*known, self.count, self.weight])
+        return column_names(self._load(file), names, sheet=self.sheet, encoding=self.encoding, header=header)
+
+    def first_row(self, file: str) -> list[str]:
+        return first_row(self._load(file), sheet=self.sheet, encoding=self.encoding)
+
+    @cached_property
+    def _loaded(self) -> dict[str, Source]:
+        return {}
+
+    def _load(self, file: str) -> Source:
+        """Standard input and other pipes can be read only once."""
+        if file not in self._loaded:
+            self._loaded[file] = load(file)
+        return self._loaded[file]
 
     def arguments(self) -> dict[str, Any]:
         """These options as arguments of a constructor."""

@@ -1,10 +1,12 @@
 """Read a file of rows. Text stays text, so that the rules of meaning see what was written."""
 
+import glob
+import gzip
 import sys
 from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from fourfold.errors import InputError, quoted
 from fourfold.inputs.columns import find_column
@@ -15,12 +17,56 @@ if TYPE_CHECKING:
 _MISSING_NUMBERS = ["", "na", "n/a", "null"]
 
 
+class Source(NamedTuple):
+    name: str
+    content: bytes
+
+
+def paths_of(source: str | Path) -> list[Path]:
+    return [Path(source)] if Path(source).exists() else [Path(p) for p in sorted(glob.glob(str(source)))]
+
+
+def load(source: "str | Path | bytes | Source", name: str | None = None) -> Source:
+    if isinstance(source, Source):
+        return source
+    if isinstance(source, bytes):
+        return Source(name or "the file", source)
+    if source == "-":
+        return Source("standard input", sys.stdin.buffer.read())
+    try:
+        return Source(name or str(source), Path(source).read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {source}: {error.strerror or error}. Check the path.") from None
+
+
+def column_names(
+    source: "str | Path | bytes | Source",
+    known: Sequence[str] = (),
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    header: bool = True,
+) -> list[str]:
+    return _scan(source, header).collect_schema().names()
+
+
+def first_row(
+    source: "str | Path | bytes | Source", *, sheet: str | None = None, encoding: str | None = None
+) -> list[str]:
+    return [cell or "" for cell in _scan(source, False).head(1).collect().row(0)]
+
+
 def read(
-    source: str | Path,
+    source: "str | Path | bytes | Source",
     columns: Sequence[str] | None = None,
     *,
     numbers: Sequence[str] = (),
+    keys: Sequence[str] = (),
     missing: Sequence[str] | None = None,
+    case: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    header: bool = True,
 ) -> "pl.DataFrame":
     """A CSV or Parquet file, or "-" for standard input, as a Polars frame.
 
@@ -29,11 +75,12 @@ def read(
     """
     import polars as pl
 
-    place = "standard input" if source == "-" else str(source)
+    source = load(source)
+    place = source.name
     try:
-        frame = _scan(source)
+        frame = _scan(source, header)
         names = frame.collect_schema().names()
-        wanted = list(dict.fromkeys([*(names if columns is None else columns), *numbers]))
+        wanted = list(dict.fromkeys([*(names if columns is None else columns), *numbers, *keys]))
         for name in wanted:
             find_column(name, names, place)
         table = frame.select(pl.nth([names.index(name) for name in wanted])).collect()
@@ -44,13 +91,16 @@ def read(
     return pl.DataFrame([_cleaned(column, column.name in numbers, missing or ()) for column in table])
 
 
-def _scan(source: str | Path) -> "pl.LazyFrame":
+def _scan(source: "str | Path | bytes | Source", header: bool) -> "pl.LazyFrame":
     import polars as pl
 
-    content = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
+    content = load(source).content
+    if content.startswith(b"\x1f\x8b"):
+        content = gzip.decompress(content)
     if content.startswith(b"PAR1"):
         return pl.scan_parquet(BytesIO(content))
-    return pl.scan_csv(content, infer_schema=False)
+    frame = pl.scan_csv(content, infer_schema=False, has_header=header)
+    return frame if header else frame.rename({n: str(i) for i, n in enumerate(frame.collect_schema(), 1)})
 
 
 def _cleaned(column: "pl.Series", is_number: bool, missing: Sequence[str]) -> "pl.Series":

@@ -1,0 +1,28 @@
+"""A name like prob_* stands for several columns, each named for a class or label by what * stands for."""
+
+from collections.abc import Collection, Sequence
+
+from fourfold.errors import InputError, listing
+
+
+def is_pattern(name: object, names: Collection[str]) -> bool:
+    """A column that really has a star in its name is that column."""
+    return isinstance(name, str) and "*" in name and name not in names
+
+
+def match_columns(pattern: str, names: Sequence[str], place: str = "the data") -> dict[str, str]:
+    """What * stands for in each matching column, and that column's name."""
+    if pattern.count("*") != 1:
+        raise InputError(f"The pattern {pattern!r} needs exactly one *, like 'prob_*'.")
+    before, after = pattern.split("*")
+    found = {
+        name[len(before) : len(name) - len(after)]: name
+        for name in names
+        if isinstance(name, str)
+        and len(name) >= len(pattern)
+        and name.startswith(before)
+        and name.endswith(after)
+    }
+    if not found:
+        raise InputError(f"No column of {place} matches {pattern!r}. The columns are {listing(names, 60)}.")
+    return found

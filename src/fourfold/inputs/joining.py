@@ -65,7 +65,7 @@ def _keys(frame: "pl.DataFrame", key: str, place: str) -> "pl.Series":
     keys = frame[key].cast(pl.String)
     if frame[key].dtype.is_float():
         keys = keys.str.strip_suffix(".0").replace("NaN", "")
-    if blank := (keys.fill_null("") == "").sum():
+    if blank := int((keys.fill_null("") == "").sum()):
         raise InputError(
             f"Column {key!r} is empty in {counted(blank, 'row')} of {place}. Give every row a key."
         )

@@ -118,13 +118,19 @@ class PackedScores:
         """`work` on each stretch of the sweep in turn, so that the whole is never held."""
         return in_parallel(lambda stretch: work(stretch.sweep(*self.class_rows)[1]), self._stretches)
 
+    def map_scores(self, work: Callable[[Array, Sweep], Result]) -> list[Result]:
+        """Like `map_sweeps`, with each stretch's distinct scores."""
+
+        def scored(stretch: _Stretch) -> Result:
+            keys, sweep = stretch.sweep(*self.class_rows)
+            return work(_unpack(keys, stretch.below_zero).astype(float, copy=False), sweep)
+
+        return in_parallel(scored, self._stretches)
+
     @cached_property
     def counts(self) -> ScoreCounts:
-        def count(stretch: _Stretch) -> tuple[Array, Array, Array]:
-            keys, sweep = stretch.sweep(*self.class_rows)
-            return _unpack(keys, stretch.below_zero), sweep.positives, sweep.negatives
-
-        scores, positives, negatives = zip(*in_parallel(count, self._stretches), strict=True)
+        parts = self.map_scores(lambda scores, sweep: (scores, sweep.positives, sweep.negatives))
+        scores, positives, negatives = zip(*parts, strict=True)
         return ScoreCounts(
             np.concatenate(scores, dtype=float), Weights.of_rows(np.concatenate(positives + negatives))
         )

@@ -79,6 +79,9 @@ class ScoreCounts:
     def map_sweeps(self, work: Callable[[Sweep], Result]) -> list[Result]:
         return [work(self.sweep)]
 
+    def map_scores(self, work: Callable[[Array, Sweep], Result]) -> list[Result]:
+        return [work(self.scores, self.sweep)]
+
     @property
     def class_rows(self) -> tuple[int, int]:
         positives, negatives = self.weights.rows.reshape(2, -1).sum(axis=1)

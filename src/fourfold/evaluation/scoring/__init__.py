@@ -1,0 +1,1 @@
+"""Analyses of scores: calibration, other prevalences, cut-offs and comparisons."""

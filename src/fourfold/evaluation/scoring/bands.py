@@ -1,0 +1,68 @@
+"""A ranking pooled into a few bands of scores, and intervals for shares of them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import nan, sqrt
+
+import numpy as np
+
+from fourfold.counting.packed_scores import PackedScores
+from fourfold.counting.ranking import Ranking
+from fourfold.formulas.arrays import Array, dot, sum_by
+from fourfold.formulas.probabilities import harm_of_false_alarm
+from fourfold.formulas.ranking import Sweep
+from fourfold.intervals.closed_forms import Proportion, wilson
+from fourfold.intervals.interval import Interval, Request
+from fourfold.intervals.sample import Clusters, Sample
+
+
+def banded(ranking: Ranking, band_of: Callable[[Array], Array], bands: int) -> tuple[Sample, Array]:
+    """The sample whose cells are each band's positives, then each band's negatives; and their rows."""
+    if isinstance(ranking, PackedScores):
+
+        def count(scores: Array, sweep: Sweep) -> Array:
+            band = band_of(scores)
+            return np.append(sum_by(band, sweep.positives, bands), sum_by(band, sweep.negatives, bands))
+
+        totals = np.sum(ranking.map_scores(count), axis=0)
+        return Sample(totals, totals), totals
+    band = band_of(ranking.scores)
+    cell, rows = np.append(band, band + bands), ranking.membership
+    weights = ranking.weights.sum_by(cell, 2 * bands)
+    clusters = rows and Clusters.of(rows.cluster.codes, cell[rows.cell], rows.weights.totals)
+    return Sample(weights.totals, weights.squares, clusters=clusters), weights.rows
+
+
+def share(sample: Sample, hits: Array, among: Array) -> Proportion:
+    """The share of the cells `among` that is in the cells `hits`, with its effective size."""
+    trials = float(dot(sample.totals, among * 1.0))
+    if not trials:
+        return Proportion(nan, 0.0)
+    value = min(float(dot(sample.totals, (hits & among) * 1.0)) / trials, 1.0)
+    gradient = among * (hits - value) / trials
+    variance = replace(sample, clusters=None).spread(gradient).variance
+    if not variance > 0:
+        return Proportion(value, sample.effective_size(among * 1.0), sample.freedom)
+    return Proportion(value, value * (1 - value) / variance / sample.design_effect(gradient), sample.freedom)
+
+
+def net_benefit_interval(sample: Sample, flagged: Array, threshold: float, request: Request) -> Interval:
+    """From Wilson intervals for the shares of finds and of false alarms (Zou and Donner 2008)."""
+    everyone, nobody = np.ones(2 * len(flagged), dtype=bool), np.zeros_like(flagged)
+    finds, alarms = (
+        share(sample, np.append(*sides), everyone) for sides in ((flagged, nobody), (nobody, flagged))
+    )
+    (finds_low, finds_high), (alarms_low, alarms_high) = wilson(finds, request), wilson(alarms, request)
+    harm, either = harm_of_false_alarm(threshold), (1 - finds.share) * (1 - alarms.share)
+    # A row that is a find cannot also be a false alarm.
+    opposition = sqrt(finds.share * alarms.share / either) if either else 0.0
+
+    def reach(of_finds: float, of_alarms: float) -> float:
+        return sqrt(of_finds**2 + (harm * of_alarms) ** 2 + 2 * opposition * of_finds * harm * of_alarms)
+
+    value = finds.share - harm * alarms.share
+    return request.answer(
+        value - reach(finds.share - finds_low, alarms_high - alarms.share),
+        value + reach(finds_high - finds.share, alarms.share - alarms_low),
+        "MOVER of Wilson",
+    ).within(-harm, 1)

@@ -1,0 +1,86 @@
+"""The partial AUC and its interval."""
+
+from dataclasses import replace
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from fourfold.counting.ranking import Ranking
+from fourfold.errors import InputError
+from fourfold.evaluation.ranking_evidence import RankingEvidence
+from fourfold.evaluation.table_working import equation
+from fourfold.evaluation.wording import figure
+from fourfold.formulas.arrays import Array
+from fourfold.formulas.partial_area import Strip, partial_auc, partial_auc_gradient
+from fourfold.formulas.ranking import Sweep
+from fourfold.inputs.numbers import as_number
+from fourfold.intervals.closed_forms import score_interval
+from fourfold.intervals.interval import Interval, Request
+
+
+def as_range(value: Any, argument: str) -> tuple[float, float]:
+    if isinstance(value, tuple | list | np.ndarray) and len(value) == 2:
+        low, high = sorted(as_number(end, argument) for end in value)
+        if 0 <= low < high <= 1:
+            return low, high
+    raise InputError(f"`{argument}=` is {value!r}; give two different ends within 0 to 1, like (0.9, 1).")
+
+
+class PartialAucEvidence(RankingEvidence):
+    metric = partial_auc
+
+    def __init__(self, ranking: Ranking, strip: Strip, standardize: bool) -> None:
+        self.ranking, self.strip, self.standardize = ranking, strip, standardize
+        parts = ranking.map_sweeps(lambda sweep: partial_auc.formula(sweep, strip))
+        pairs = parts[0][1]
+        self.area = min(float(sum(part[0] for part in parts) / pairs), strip.width) if pairs else nan
+        self.value = self._shown(self.area)
+
+    def _shown(self, area: Any) -> Any:
+        return self.strip.standardized(area) if self.standardize else area
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self._shown(0.0), self._shown(self.strip.width)
+
+    def statistic(self, counts: Array) -> Array:
+        distinct = counts.shape[-1] // 2
+        sweep = Sweep.of(counts[..., :distinct], counts[..., distinct:])
+        return np.asarray(self._shown(partial_auc(sweep, self.strip)))
+
+    def slopes(self, sweep: Sweep) -> tuple[Array, Array]:
+        stretch = self._shown(1.0) - self._shown(0.0)
+        positives, negatives = partial_auc_gradient(sweep, self.strip, self.area)
+        return stretch * positives, stretch * negatives
+
+    def default(self, request: Request) -> Interval:
+        lowest, highest = self.bounds
+        across, along = self.class_sizes[::-1] if self.strip.of_recall else self.class_sizes
+        # The height is a rate in one class, read at cut-offs that the strip's part of the other sets.
+        scarcity = (2 / across + 1 / (along * self.strip.width)) / 3
+
+        def model(area: float) -> float:
+            return (area - lowest) * (highest - area) * scarcity
+
+        interval = score_interval(self.value, model, self.spread, self.bounds, request, "score", self.freedom)
+        return replace(interval, approximate=along * self.strip.width < 2)
+
+    def working(self) -> list[str]:
+        strip = self.strip
+        height = "specificity" if strip.of_recall else "sensitivity"
+        lines = equation(
+            "area",
+            f"width of the range * mean {height} within it",
+            f"{figure(strip.width)} * {figure(self.area / strip.width)}",
+            figure(self.area),
+        )
+        if not self.standardize:
+            return lines
+        area, chance, width = map(figure, (self.area, strip.chance, strip.width))
+        return lines + equation(
+            "partial_auc",
+            "(1 + (area - diagonal) / (width - diagonal)) / 2",
+            f"(1 + ({area} - {chance}) / ({width} - {chance})) / 2",
+            figure(self.value),
+        )

@@ -1,0 +1,284 @@
+"""The statistics of scores that are probabilities, and the interval that each gets."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from math import inf, isfinite, isinf, nan, sqrt
+from typing import Any, TypeVar
+
+import numpy as np
+
+from fourfold.counting.packed_scores import PackedScores
+from fourfold.counting.ranking import Ranking
+from fourfold.errors import counted
+from fourfold.evaluation.ranking_evidence import RankingEvidence
+from fourfold.evaluation.scoring.bands import banded, net_benefit_interval, share
+from fourfold.evaluation.table_working import equation
+from fourfold.evaluation.wording import amount, exact, figure
+from fourfold.formulas import probabilities, recalibration
+from fourfold.formulas.arrays import Array, dot, sum_by
+from fourfold.formulas.probabilities import Forecasts
+from fourfold.intervals.closed_forms import log_wald, score_interval, wald, wilson
+from fourfold.intervals.interval import Interval, Request
+from fourfold.intervals.sample import Spread
+
+Result = TypeVar("Result")
+
+
+class ProbabilityEvidence(RankingEvidence):
+    """A statistic of the scores' values, not only of their order."""
+
+    stratified = False
+
+    def __init__(self, ranking: Ranking, **options: Any) -> None:
+        self.ranking, self.options = ranking, options
+        self.value = self.evaluate()
+
+    def evaluate(self) -> float:
+        parts = self.stream(lambda forecasts: self.metric.formula(forecasts, **self.options))
+        self.numerator, self.denominator = np.sum(parts, axis=0)
+        with np.errstate(all="ignore"):
+            return float(self.numerator / self.denominator)
+
+    def stream(self, work: Callable[[Forecasts], Result]) -> list[Result]:
+        return self.ranking.map_scores(lambda scores, sweep: work(Forecasts(scores, *sweep[:2])))
+
+    @property
+    def forecasts(self) -> Forecasts:
+        counts = self.ranking.counts
+        return Forecasts.of_cells(counts.scores, counts.weights.totals)
+
+    @abstractmethod
+    def effects(self, forecasts: Forecasts) -> tuple[Array, Array]:
+        """The effect of one more positive, and of one more negative, at each score."""
+
+    @np.errstate(all="ignore")
+    def gradient(self) -> Array:
+        slopes = np.concatenate(self.effects(self.forecasts))
+        return np.where(np.isfinite(slopes) | (self.sample.totals > 0), slopes, 0.0)
+
+    def statistic(self, counts: Array) -> Array:
+        return np.asarray(self.metric(Forecasts.of_cells(self.ranking.counts.scores, counts), **self.options))
+
+    @cached_property
+    def spread(self) -> Spread:
+        if not isinstance(self.ranking, PackedScores):
+            return self.sample.spread(self.gradient())
+
+        @np.errstate(all="ignore")
+        def moments(forecasts: Forecasts) -> list[float]:
+            squares = [effect**2 for effect in self.effects(forecasts)]
+            return [forecasts.sum_of(*squares), forecasts.sum_of(*(square**2 for square in squares))]
+
+        return Spread.of(*np.sum(self.stream(moments), axis=0))
+
+    @cached_property
+    def size(self) -> float:
+        """The effective number of rows or clusters."""
+        if isinstance(self.ranking, PackedScores):
+            return sum(self.ranking.class_rows)
+        return self.sample.effective_size(np.ones(len(self.sample.totals)))
+
+    def working(self) -> list[str]:
+        filled = f"{figure(self.numerator)} / {amount(self.denominator)}"
+        return equation(self.metric.name, self.metric.text, filled, figure(self.value))
+
+
+class RowMeanEvidence(ProbabilityEvidence):
+    """The mean over rows of an amount that depends on the score and the class."""
+
+    @abstractmethod
+    def amounts(self, scores: Array) -> tuple[Array, Array]: ...
+
+    def effects(self, forecasts: Forecasts) -> tuple[Array, Array]:
+        if_positive, if_negative = self.amounts(forecasts.scores)
+        return (if_positive - self.value) / self.denominator, (if_negative - self.value) / self.denominator
+
+
+class BrierEvidence(RowMeanEvidence):
+    metric = probabilities.brier
+
+    def amounts(self, scores: Array) -> tuple[Array, Array]:
+        return probabilities.squared_errors(scores)
+
+    def default(self, request: Request) -> Interval:
+        def model(brier: float) -> float:
+            return brier * (1 - brier) / self.size
+
+        return score_interval(self.value, model, self.spread, self.bounds, request, "score", self.freedom)
+
+
+class LogLossEvidence(RowMeanEvidence):
+    metric = probabilities.log_loss
+
+    def amounts(self, scores: Array) -> tuple[Array, Array]:
+        return probabilities.surprises(scores)
+
+    def interval(self, request: Request) -> Interval:
+        if isinf(self.value):
+            return request.answer(inf, inf, "certain: a probability of 0 came true")
+        return super().interval(request)
+
+    def default(self, request: Request) -> Interval:
+        def model(loss: float) -> float:
+            # Losses come mostly from rare surprises of a few nats each, so their variance follows their mean.
+            return 3 * loss / self.size
+
+        searched = 0.0, 1e4 * (1 + self.value)
+        return score_interval(self.value, model, self.spread, searched, request, "score", self.freedom)
+
+
+class NetBenefitEvidence(RowMeanEvidence):
+    metric = probabilities.net_benefit
+
+    def amounts(self, scores: Array) -> tuple[Array, Array]:
+        return probabilities.benefits(scores, **self.options)
+
+    @cached_property
+    def _table(self) -> Any:
+        return banded(self.ranking, lambda scores: (scores >= self.options["threshold"]).astype(np.intp), 2)[
+            0
+        ]
+
+    def default(self, request: Request) -> Interval:
+        return net_benefit_interval(self._table, np.array([False, True]), self.options["threshold"], request)
+
+    def working(self) -> list[str]:
+        _, tp, _, fp = map(amount, self._table.totals)
+        cut = exact(self.options["threshold"])
+        filled = f"({tp} - {fp} * {cut} / (1 - {cut})) / {amount(self.denominator)}"
+        return equation(self.metric.name, self.metric.text, filled, figure(self.value))
+
+
+class ObservedExpectedEvidence(ProbabilityEvidence):
+    metric = probabilities.observed_expected
+
+    def effects(self, forecasts: Forecasts) -> tuple[Array, Array]:
+        if_negative = -self.value * forecasts.scores / self.denominator
+        return if_negative + 1 / self.denominator, if_negative
+
+    def default(self, request: Request) -> Interval:
+        if self.value == 0:
+            sample = banded(self.ranking, lambda scores: np.zeros(len(scores), np.intp), 1)[0]
+            most = wilson(share(sample, np.array([True, False]), np.array([True, True])), request).high
+            return request.answer(0, most * sample.totals.sum() / self.denominator, "Wilson")
+        return log_wald(self.value, self.se, request, self.freedom)
+
+    def working(self) -> list[str]:
+        filled = f"{amount(self.numerator)} / {figure(self.denominator)}"
+        return equation(self.metric.name, self.metric.text, filled, figure(self.value))
+
+
+class EceEvidence(ProbabilityEvidence):
+    metric = probabilities.ece
+
+    def evaluate(self) -> float:
+        parts = self.stream(lambda f: np.append(probabilities.bin_gaps(f, **self.options), f.total))
+        sums = np.sum(parts, axis=0)
+        self.gaps, self.denominator = sums[:-1], sums[-1]
+        self.numerator = abs(self.gaps).sum()
+        return float(self.numerator / self.denominator)
+
+    def effects(self, forecasts: Forecasts) -> tuple[Array, Array]:
+        sign = np.copysign(1, self.gaps)[probabilities.bin_of(forecasts.scores, **self.options)]
+        if_negative = (-sign * forecasts.scores - self.value) / self.denominator
+        return if_negative + sign / self.denominator, if_negative
+
+    def interval(self, request: Request) -> Interval:
+        # Noise alone gives every bin a gap, so the estimate runs high.
+        return replace(super().interval(request), approximate=True)
+
+    def default(self, request: Request) -> Interval:
+        def noise(f: Forecasts) -> Array:
+            band = probabilities.bin_of(f.scores, **self.options)
+            return sum_by(band, f.rows * f.scores * (1 - f.scores), len(self.gaps))
+
+        variances = np.sum(self.stream(noise), axis=0) * self.denominator / self.size
+        beyond_noise = np.sqrt(np.maximum(self.gaps**2 - variances, 0)).sum() / self.denominator
+        half = request.critical(self.freedom) * max(self.se, sqrt(variances.sum()) / self.denominator)
+        return request.answer(beyond_noise - half, self.value + half, "delta method, lower end less noise")
+
+    def working(self) -> list[str]:
+        edges = self.options["edges"]
+        steps = [
+            f"  {figure(low, 3)} to {figure(high, 3)}: {figure(gap)}"
+            for low, high, gap in zip(edges[:20], edges[1:], self.gaps, strict=False)
+        ]
+        more = [f"  and {len(self.gaps) - 20:,} more bins"] * (len(self.gaps) > 20)
+        return ["Observed minus expected positives in each bin:", *steps, *more, *super().working()]
+
+
+class LineEvidence(ProbabilityEvidence):
+    """A coefficient of the logistic regression of the outcome on the log-odds."""
+
+    @property
+    def free_slope(self) -> bool:
+        return self.metric is recalibration.calibration_slope or self.options["joint"]
+
+    def evaluate(self) -> float:
+        self.line = recalibration.fit_line(self.forecasts, self.free_slope)
+        return float(self.line[self.metric is recalibration.calibration_slope])
+
+    @cached_property
+    def _fitted(self) -> tuple[Array, Array]:
+        chances, held, slope, joint = recalibration.leverages(self.forecasts, self.line)
+        if self.metric is recalibration.calibration_slope:
+            return chances, slope
+        return chances, joint if self.free_slope else held
+
+    def effects(self, forecasts: Forecasts) -> tuple[Array, Array]:
+        chances, leverage = self._fitted
+        return (1 - chances) * leverage, -chances * leverage
+
+    @cached_property
+    def spread(self) -> Spread:
+        return self.sample.spread(self.gradient())
+
+    @property
+    def _model_se(self) -> float:
+        """The standard error if the line is true and rows are independent."""
+        chances, leverage = self._fitted
+        squares = self.sample.squares.reshape(2, -1).sum(axis=0)
+        return sqrt(dot(squares, chances * (1 - chances) * leverage**2))
+
+    @property
+    def se(self) -> float:
+        if not isfinite(self.value):
+            return nan
+        plain = self.sample.clusters is None and not self.ranking.counts.weights.sampled
+        return self._model_se if plain else sqrt(self.spread.variance)
+
+    def default(self, request: Request) -> Interval:
+        se = max(sqrt(self.spread.variance), self._model_se)
+        return wald(self.value, se, request, "Wald, larger of model and sandwich errors", self.freedom)
+
+    def classical(self, request: Request) -> Interval:
+        return wald(self.value, self.se, request, "Wald")
+
+    def why_undefined(self) -> str:
+        counts = self.ranking.counts
+        if wrong := recalibration.sure_and_wrong(Forecasts.of_cells(counts.scores, counts.weights.rows)):
+            return f"a probability of exactly 0 or 1 was wrong in {counted(wrong, 'row')}"
+        return recalibration.calibration_slope.undefined if self.free_slope else self.metric.undefined
+
+    def working(self) -> list[str]:
+        intercept, slope = (figure(float(part)) for part in self.line)
+        return [
+            "The line is fitted by maximum likelihood"
+            + (
+                ". Perfect calibration has a = 0, b = 1."
+                if self.free_slope
+                else ", with its slope held at 1."
+            ),
+            f"logit(chance of a positive) = {intercept} + {slope} * logit(probability)",
+            f"{self.metric.name} = {figure(self.value)}",
+        ]
+
+
+class SlopeEvidence(LineEvidence):
+    metric = recalibration.calibration_slope
+
+
+class InterceptEvidence(LineEvidence):
+    metric = recalibration.calibration_intercept

@@ -1,0 +1,141 @@
+"""The methods of Scores that need the scores to be probabilities."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from fourfold.counting.ranking import Ranking
+from fourfold.errors import InputError, check_choice
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.scoring import probability_evidence as evidence
+from fourfold.evaluation.scoring.bands import banded, net_benefit_interval, share
+from fourfold.evaluation.tables import Table
+from fourfold.evaluation.wording import exact
+from fourfold.formulas.arrays import Array, sum_by
+from fourfold.formulas.probabilities import bin_of, harm_of_false_alarm
+from fourfold.inputs.audit import Audit
+from fourfold.inputs.numbers import as_number, as_share
+from fourfold.intervals.closed_forms import wilson
+from fourfold.intervals.interval import Request
+
+MAX_BINS = 1000
+
+
+def as_shares(values: Any, argument: str) -> Array:
+    """One or several numbers, each strictly between 0 and 1."""
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    shares = [as_share(value, argument) for value in (values if several else [values])]
+    if not 1 <= len(shares) <= MAX_BINS:
+        raise InputError(f"`{argument}=` has {len(shares):,} values; give from 1 to {MAX_BINS:,}.")
+    return np.array(shares)
+
+
+class ProbabilityMetrics:
+    _ranking: Ranking
+    _audit: Audit
+
+    def brier(self) -> Estimate:
+        """The mean squared gap between probability and outcome, from 0 to 1."""
+        return Estimate(evidence.BrierEvidence(self._probabilities("brier")), self._audit.rows_used)
+
+    def log_loss(self) -> Estimate:
+        """In nats. Nothing is clipped, so a wrong probability of exactly 0 or 1 makes it infinite."""
+        return Estimate(evidence.LogLossEvidence(self._probabilities("log_loss")), self._audit.rows_used)
+
+    def ece(self, bins: int = 10, strategy: str = "uniform") -> Estimate:
+        """The mean gap between predicted and observed rates over the bins of `calibration`."""
+        found = evidence.EceEvidence(self._probabilities("ece"), edges=self._bin_edges(bins, strategy))
+        variant = None if (bins, strategy) == (10, "uniform") else f"{bins} {strategy} bins"
+        return Estimate(found, self._audit.rows_used, variant)
+
+    def calibration_slope(self) -> Estimate:
+        """1 is ideal. Under 1, the probabilities are too extreme; over 1, too timid."""
+        found = evidence.SlopeEvidence(self._probabilities("calibration_slope"))
+        return Estimate(found, self._audit.rows_used)
+
+    def calibration_intercept(self, joint: bool = False) -> Estimate:
+        """Calibration in the large: under 0, risks are overstated. `joint` fits it beside the slope."""
+        found = evidence.InterceptEvidence(self._probabilities("calibration_intercept"), joint=bool(joint))
+        return Estimate(found, self._audit.rows_used, "joint" if joint else None)
+
+    def observed_expected(self) -> Estimate:
+        """The positives seen, over the number that the probabilities add up to."""
+        found = evidence.ObservedExpectedEvidence(self._probabilities("observed_expected"))
+        return Estimate(found, self._audit.rows_used)
+
+    def net_benefit(self, threshold: float) -> Estimate:
+        """Finds per row, less false alarms weighted by the odds of the risk at which one would act."""
+        threshold = 0.0 if as_number(threshold, "threshold") == 0 else as_share(threshold, "threshold")
+        found = evidence.NetBenefitEvidence(self._probabilities("net_benefit"), threshold=threshold)
+        return Estimate(found, self._audit.rows_used, threshold=threshold)
+
+    def calibration(self, bins: int = 10, strategy: str = "uniform", confidence: float = 0.95) -> Table:
+        """Predicted against observed rates, in each bin that has rows.
+
+        Bins are of equal width ("uniform") or equal weight ("quantile"), and hold their upper edge.
+        """
+        ranking, request = self._probabilities("calibration"), Request(confidence)
+        edges = self._bin_edges(bins, strategy)
+        bins = len(edges) - 1
+        sample, rows = banded(ranking, lambda scores: bin_of(scores, edges), bins)
+        expected = ranking.map_scores(
+            lambda scores, sweep: sum_by(bin_of(scores, edges), scores * (sweep[0] + sweep[1]), bins)
+        )
+        rows, totals = (cells.reshape(2, -1).sum(axis=0) for cells in (rows, sample.totals))
+        filled, cell = rows.nonzero()[0], np.arange(2 * bins)
+        observed = [share(sample, cell < bins, cell % bins == number) for number in filled]
+        low, high = zip(*(wilson(rate, request) for rate in observed), strict=True)
+        columns = {
+            "bin_low": edges[filled],
+            "bin_high": edges[filled + 1],
+            "predicted": np.sum(expected, axis=0)[filled] / totals[filled],
+            "observed": [rate.share for rate in observed],
+            "low": low,
+            "high": high,
+            "n": rows[filled].astype(np.int64),
+        }
+        return Table("calibration", columns, source=self)
+
+    def decision_curve(self, thresholds: Any = None, confidence: float = 0.95) -> Table:
+        """Net benefit at each risk (0.01 to 0.99 unless given), beside treating all and treating none."""
+        ranking, request = self._probabilities("decision_curve"), Request(confidence)
+        cuts = (
+            np.arange(1, 100) / 100 if thresholds is None else np.unique(as_shares(thresholds, "thresholds"))
+        )
+        sample, _ = banded(ranking, lambda scores: cuts.searchsorted(scores, "right"), len(cuts) + 1)
+        tp, fp = sample.totals.reshape(2, -1)[:, ::-1].cumsum(axis=1)[:, ::-1] / sample.totals.sum()
+        harm, band = harm_of_false_alarm(cuts), np.arange(len(cuts) + 1)
+        intervals = (net_benefit_interval(sample, band > at, cut, request) for at, cut in enumerate(cuts))
+        low, high = zip(*intervals, strict=True)
+        columns = {
+            "threshold": cuts,
+            "net_benefit": tp[1:] - harm * fp[1:],
+            "low": low,
+            "high": high,
+            "treat_all": tp[0] - harm * fp[0],
+            "treat_none": np.zeros(len(cuts)),
+        }
+        return Table("decision_curve", columns, source=self)
+
+    def _probabilities(self, need: str) -> Ranking:
+        lowest, highest = self._ranking.score_range()
+        if lowest < 0 or highest > 1:
+            raise InputError(
+                f"{need} needs probabilities, from 0 to 1, and the scores run from {exact(lowest)} to "
+                f"{exact(highest)}. Turn them into probabilities first; AUC works on any scale."
+            )
+        return self._ranking
+
+    def _bin_edges(self, bins: int, strategy: str) -> Array:
+        check_choice("strategy", strategy, ("uniform", "quantile"))
+        if isinstance(bins, bool) or not (isinstance(bins, Integral) and 1 <= bins <= MAX_BINS):
+            raise InputError(f"`bins=` is {bins!r}; give a whole number from 1 to {MAX_BINS:,}.")
+        even = np.arange(bins + 1) / bins
+        if strategy == "uniform":
+            return even
+        counts = self._ranking.counts
+        passed = (counts.sweep.positives + counts.sweep.negatives)[::-1].cumsum()
+        inner = np.unique(counts.scores[::-1][passed.searchsorted(even[1:-1] * passed[-1] * (1 - 1e-12))])
+        return np.concatenate([[0], inner[inner < counts.scores[0]], [1]])

@@ -48,6 +48,17 @@ DESCRIBED = {
         "Student's t intervals with Gwet's linearised variance",
         ("Gwet (2008), British Journal of Mathematical and Statistical Psychology 61:29",),
     ),
+    "Wald": Method("normal intervals with the logistic model's standard error"),
+    "robust Wald": Method(
+        "normal intervals with the larger of the logistic model's and the sandwich standard error",
+        ("White (1982), Econometrica 50:1",),
+    ),
+    "MOVER": Method(
+        "recovered from the intervals of the two parts and their correlation (MOVER)",
+        ("Zou and Donner (2008), Statistics in Medicine 27:1693",),
+    ),
+    "noise-adjusted": Method("normal intervals whose lower end allows for the gaps that noise alone gives"),
+    "certain": Method("single points, as one sure and wrong forecast makes the loss infinite"),
     "percentile bootstrap": Method("percentile bootstrap intervals", (_EFRON,)),
     "fixed, not estimated": Method("single points, as the value is fixed and not estimated"),
     "none": Method("not given, as the value is undefined"),

@@ -64,5 +64,5 @@ def net_benefit_interval(sample: Sample, flagged: Array, threshold: float, reque
     return request.answer(
         value - reach(finds.share - finds_low, alarms_high - alarms.share),
         value + reach(finds_high - finds.share, alarms.share - alarms_low),
-        "MOVER of Wilson",
+        "MOVER",
     ).within(-harm, 1)

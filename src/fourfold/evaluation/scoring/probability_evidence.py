@@ -117,7 +117,7 @@ class LogLossEvidence(RowMeanEvidence):
 
     def interval(self, request: Request) -> Interval:
         if isinf(self.value):
-            return request.answer(inf, inf, "certain: a probability of 0 came true")
+            return request.answer(inf, inf, "certain")
         return super().interval(request)
 
     def default(self, request: Request) -> Interval:
@@ -197,7 +197,7 @@ class EceEvidence(ProbabilityEvidence):
         variances = np.sum(self.stream(noise), axis=0) * self.denominator / self.size
         beyond_noise = np.sqrt(np.maximum(self.gaps**2 - variances, 0)).sum() / self.denominator
         half = request.critical(self.freedom) * max(self.se, sqrt(variances.sum()) / self.denominator)
-        return request.answer(beyond_noise - half, self.value + half, "delta method, lower end less noise")
+        return request.answer(beyond_noise - half, self.value + half, "noise-adjusted")
 
     def working(self) -> list[str]:
         edges = self.options["edges"]
@@ -251,7 +251,7 @@ class LineEvidence(ProbabilityEvidence):
 
     def default(self, request: Request) -> Interval:
         se = max(sqrt(self.spread.variance), self._model_se)
-        return wald(self.value, se, request, "Wald, larger of model and sandwich errors", self.freedom)
+        return wald(self.value, se, request, "robust Wald", self.freedom)
 
     def classical(self, request: Request) -> Interval:
         return wald(self.value, self.se, request, "Wald")

@@ -16,3 +16,15 @@ class Displayed:
         from html import escape
 
         return f"<pre>{escape(repr(self))}</pre>"
+
+    def plot(self, *, theme: str = "light", **options: Any) -> Any:
+        """An Altair chart, which shows in notebooks and saves as SVG, PNG or PDF with `.save(path)`.
+
+        `theme` is "light" or "dark". Scores and their curves take `threshold`, which is then marked.
+        A summary takes `metrics`, and `by`: "label", "group", "model" or "metric".
+        """
+        import altair
+
+        from fourfold.reports.charts import chart_of, standalone
+
+        return altair.LayerChart.from_dict(standalone(chart_of(self, **options), theme), validate=False)

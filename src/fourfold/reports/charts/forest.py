@@ -1,0 +1,121 @@
+"""Estimates and their intervals, one under another."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import isfinite
+from typing import Any
+
+from fourfold.errors import InputError, listing
+from fourfold.formulas.metric import find_metric
+from fourfold.reports.charts.parts import (
+    Spec,
+    category,
+    chart,
+    guide,
+    layer,
+    name,
+    number,
+    plain,
+    tips,
+    word_tip,
+)
+
+Record = Mapping[str, Any]
+
+MOST_LINES = 60
+_MOST_SERIES = 3
+_PREFERRED = ("auc", "average_precision", "recall", "precision", "specificity", "f1", "kappa", "accuracy")
+
+
+def forest(records: Iterable[Record], metrics: Sequence[str] | None = None, by: str | None = None) -> Spec:
+    """One line for each group, else each label, else each metric. `by` picks among those, or "model"."""
+    given = list(records)
+    if metrics is not None:
+        known = list(dict.fromkeys(record["metric"] for record in given))
+        wanted = [metric if metric in known else find_metric(metric).name for metric in metrics]
+        if absent := [metric for metric in wanted if metric not in known]:
+            raise InputError(
+                f"There is no {listing(absent)} here. Set `metrics=` among {listing(known, 40)}."
+            )
+        given = [record for record in given if record["metric"] in wanted]
+    else:
+        # A likelihood ratio of 50 would crush every rate beside it.
+        given = [record for record in given if _is_bounded(record)] or given
+    by = by or next((key for key in ("group", "label") if len(_values(given, key)) > 1), "metric")
+    if by == "metric":
+        apart = "model" if len(_values(given, "model")) > 1 else None
+        points = [(_title(record, apart), record[apart] or "" if apart else "", record) for record in given]
+    else:
+        given = [record for record in given if record[by] is not None]
+        if by == "group":
+            given = [record for record in given if record["label"] is None] or given
+        if metrics is None:
+            given = _headline(given)
+        points = [(record[by], _title(record, by), record) for record in given]
+    return _chart(points, by)
+
+
+def _chart(points: list[tuple[Any, str, Record]], by: str) -> Spec:
+    lines = list(dict.fromkeys(line for line, _, _ in points))
+    shown = set(lines[:MOST_LINES])
+    estimates = [
+        plain(
+            {
+                "line": name(line),
+                "series": name(series),
+                **{key: record[key] for key in ("value", "low", "high", "n")},
+            }
+        )
+        for line, series, record in points
+        if line in shown
+    ]
+    series = list(dict.fromkeys(row["series"] for row in estimates))
+    place = {"y": category("line", axis={"labelLimit": 150, "grid": len(series) > 1, "tickBand": "extent"})}
+    shape = {}
+    if len(series) > 1:
+        place |= {"yOffset": category("series"), "color": category("series")}
+        shape = {"shape": category("series")}
+    place["y"]["scale"] = {"type": "band", "paddingInner": 0.3, "paddingOuter": 0.15}
+    is_difference = any(record.get("p_value") is not None for _, _, record in points)
+    x = number("value", "Difference" if is_difference else "Value", scale={"zero": False, "padding": 8})
+    hover = [word_tip("line", by.title()), *tips(value="Value", low="Low", high="High", n="Rows")]
+    layers = [
+        *[guide(x=0)] * is_difference,
+        layer(
+            {"type": "rule", "strokeWidth": 2, "strokeCap": "round"},
+            x=number("low"),
+            x2={"field": "high"},
+            **place,
+        ),
+        layer({"type": "point", "invalid": "break-paths-show-domains"}, x=x, tooltip=hover, **place, **shape),
+    ]
+    about = "Each point is an estimate, and its line is the interval."
+    about += f" The first {MOST_LINES} of {len(lines):,} are shown." * (len(lines) > MOST_LINES)
+    subject = series[0] if len(series) == 1 and series[0] else "Estimates"
+    title = f"{subject[0].upper()}{subject[1:]}" + f" by {by}" * (by != "metric")
+    height = max(len(shown), 2) * (12 + 13 * len(series))
+    return chart(title, about, layers, {"forest": estimates}, height=height)
+
+
+def _values(records: list[Record], key: str) -> set[Any]:
+    return {record[key] for record in records} - {None}
+
+
+def _is_bounded(record: Record) -> bool:
+    return all(map(isfinite, find_metric(record["metric"]).bounds))
+
+
+def _headline(records: list[Record]) -> list[Record]:
+    """The few metrics that one chart can hold apart."""
+    kinds = list(dict.fromkeys((record["metric"], record["variant"]) for record in records))
+    kinds.sort(key=lambda kind: _PREFERRED.index(kind[0]) if kind[0] in _PREFERRED else len(_PREFERRED))
+    kept = kinds[:_MOST_SERIES]
+    return [record for record in records if (record["metric"], record["variant"]) in kept]
+
+
+def _title(record: Record, without: str | None) -> str:
+    """The metric, with whatever else tells this estimate from the others."""
+    details = [record[key] for key in ("variant", "label", "group", "model") if key != without]
+    details.append(None if record["prevalence"] is None else f"prevalence {record['prevalence']:g}")
+    details.append(None if record["basis"] == "sample" else "new data")
+    known = ", ".join(str(detail) for detail in details if detail is not None)
+    return find_metric(record["metric"]).title + f" ({known})" * bool(known)

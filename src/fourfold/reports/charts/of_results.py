@@ -1,0 +1,70 @@
+"""Which chart a result gets."""
+
+from collections.abc import Callable, Sequence
+from functools import singledispatch
+from typing import Any
+
+from fourfold.errors import InputError
+from fourfold.evaluation.confusion import Confusion
+from fourfold.evaluation.drawing import Outline, outline
+from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.tables import Summary, Table
+from fourfold.inputs.numbers import as_number
+from fourfold.reports.charts import analyses, curves, grids
+from fourfold.reports.charts.forest import forest
+from fourfold.reports.charts.parts import Spec
+
+_OF_ROWS: dict[str, Callable[[Table], Spec]] = {
+    "calibration": analyses.calibration,
+    "decision_curve": analyses.decision_curve,
+    "ladder": analyses.ladder,
+    "pairwise": grids.pairwise,
+}
+
+
+@singledispatch
+def chart_of(result: Any, **options: Any) -> Spec:
+    if isinstance(result, dict):
+        return result
+    if hasattr(result, "summary"):
+        return chart_of(result.summary(), **options)
+    raise InputError(f"A {type(result).__name__} has no chart.")
+
+
+@chart_of.register
+def _(confusion: Confusion) -> Spec:
+    return grids.matrix(confusion)
+
+
+@chart_of.register
+def _(scores: Scores, threshold: float | None = None, shares: bool | None = None) -> Spec:
+    return curves.distributions(_outline(scores, threshold), threshold, shares)
+
+
+@chart_of.register
+def _(summary: Summary, metrics: str | Sequence[str] | None = None, by: str | None = None) -> Spec:
+    return forest(summary, [metrics] if isinstance(metrics, str) else metrics, by)
+
+
+@chart_of.register
+def _(table: Table, **options: Any) -> Spec:
+    if table.kind in _OF_ROWS:
+        return _OF_ROWS[table.kind](table, **options)
+    if table.kind in ("roc", "precision_recall", "thresholds"):
+        return _curve(table, **options)
+    raise InputError(f"A table of kind {table.kind!r} has no chart. Draw it from to_polars() or to_pandas().")
+
+
+def _curve(table: Table, threshold: float | None = None, confidence: float = 0.95) -> Spec:
+    drawn = _outline(table._source, threshold, confidence)
+    if table.kind == "roc":
+        return curves.roc(drawn, threshold)
+    if table.kind == "precision_recall":
+        return curves.precision_recall(drawn, threshold)
+    asked = [column for column in table.columns if column not in ("threshold", "tp", "fp", "fn", "tn")]
+    return curves.thresholds(drawn, threshold, asked if len(asked) <= 6 else curves.DEFAULT_METRICS)
+
+
+def _outline(scores: Scores, threshold: float | None, confidence: float = 0.95) -> Outline:
+    marked = [] if threshold is None else [as_number(threshold, "threshold")]
+    return outline(scores, marked, confidence=confidence)

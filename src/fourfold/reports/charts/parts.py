@@ -1,0 +1,94 @@
+"""The pieces that the charts share."""
+
+from collections.abc import Iterable, Mapping
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from fourfold.evaluation.wording import printable
+
+Spec = dict[str, Any]
+Rows = list[dict[str, Any]]
+
+UNIT = {"domain": [0, 1]}
+# Vega keeps its groups in JavaScript objects, where these names are already taken.
+_RESERVED = frozenset(
+    {"constructor", "toString", "toLocaleString", "valueOf", "hasOwnProperty", "isPrototypeOf"}
+    | {"propertyIsEnumerable"}
+)
+
+
+def chart(title: str, about: str, layers: list[Spec], datasets: dict[str, Rows], **more: Any) -> Spec:
+    """Layers read the first dataset unless they name another."""
+    return {
+        "title": title,
+        "description": about,
+        "height": 280,
+        "data": {"name": next(iter(datasets))},
+        "layer": layers,
+        "datasets": datasets,
+        **more,
+    }
+
+
+def layer(mark: str | Spec, where: str | None = None, data: str | None = None, **encoding: Any) -> Spec:
+    # Describing every mark aloud would bury a screen reader; the chart has one description.
+    spec: Spec = {"mark": {"aria": False, **({"type": mark} if isinstance(mark, str) else mark)}}
+    if where:
+        spec["transform"] = [{"filter": where}]
+    if data:
+        spec["data"] = {"name": data}
+    return {**spec, "encoding": encoding}
+
+
+def guide(kind: str = "rule", **ends: float) -> Spec:
+    """A dashed line of reference, between fixed values."""
+    encoding = {channel: {"datum": value, "type": "quantitative"} for channel, value in ends.items()}
+    for channel in ("x2", "y2"):
+        encoding.get(channel, {}).pop("type", None)
+    return once(layer({"type": kind, "style": "guide"}, **encoding))
+
+
+def once(spec: Spec) -> Spec:
+    """Draw a layer one time, not once for each row."""
+    return {**spec, "data": {"values": [{}]}}
+
+
+def number(field: str, title: str | None = None, **more: Any) -> Spec:
+    return {"field": field, "type": "quantitative", **({"title": title} if title else {}), **more}
+
+
+def category(field: str, **more: Any) -> Spec:
+    """Categories keep the order of the rows."""
+    return {"field": field, "type": "nominal", "sort": None, "title": None, **more}
+
+
+def dashes(field: str) -> Spec:
+    """Lines differ in more than colour."""
+    return category(field, scale={"range": [[1, 0], [7, 3], [2, 2], [9, 3, 2, 3]]})
+
+
+def tips(**titles: str) -> list[Spec]:
+    return [number(field, title, format=",.4~f") for field, title in titles.items()]
+
+
+def word_tip(field: str, title: str) -> Spec:
+    return {"field": field, "type": "nominal", "title": title}
+
+
+def name(label: object) -> str:
+    text = printable(label)
+    return text + " " * (text in _RESERVED or text.startswith("__"))
+
+
+def rows(**columns: Iterable[Any]) -> Rows:
+    lists = [values.tolist() if isinstance(values, np.ndarray) else values for values in columns.values()]
+    return [plain(dict(zip(columns, row, strict=True))) for row in zip(*lists, strict=True)]
+
+
+def plain(row: Mapping[str, Any]) -> dict[str, Any]:
+    """A row that JSON can hold: a number that is not finite is left undrawn."""
+    return {
+        key: None if isinstance(value, float) and not isfinite(value) else value for key, value in row.items()
+    }

@@ -8,6 +8,7 @@ from fourfold.reports.charts.parts import (
     Spec,
     category,
     chart,
+    colours,
     dashes,
     guide,
     layer,
@@ -74,11 +75,11 @@ def ladder(table: Table) -> Spec:
         "labelOverlap": "greedy",
     }
     x = number("prevalence", "Prevalence", scale={"type": "log", "nice": False}, axis=axis)
-    y, colour = number("value", "Value", scale=UNIT), category("metric")
+    y, colour = number("value", "Value", scale=UNIT), colours("metric", titles.values())
     hover = [word_tip("metric", "Metric"), *tips(prevalence="Prevalence", value="Value")]
     layers = [
         layer(_BAND, "isValid(datum.low)", x=x, y=number("low"), y2={"field": "high"}, color=colour),
-        layer("line", x=x, y=y, color=colour, strokeDash=dashes("metric")),
+        layer("line", x=x, y=y, color=colour),
         layer("point", x=x, y=y, color=colour, tooltip=hover),
     ]
     about = "The same classifier where positives are rarer or commoner. Bands are intervals."

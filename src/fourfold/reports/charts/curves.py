@@ -17,6 +17,7 @@ from fourfold.reports.charts.parts import (
     Spec,
     category,
     chart,
+    colours,
     dashes,
     guide,
     layer,
@@ -62,7 +63,7 @@ def precision_recall(models: Models, threshold: float | None = None) -> Spec:
         chance += rows(y=per_class.prevalence(each.tally)[:1])
     about = _band(models, "the interval of precision") + " The dashed line is the prevalence."
     layers = [
-        layer({"type": "rule", "style": "guide"}, data="chance", y=number("y")),
+        layer({"type": "rule", "style": "guide"}, None, "chance", y=number("y")),
         *_curve(models, "Recall (sensitivity)", "Precision (PPV)", "step-before"),
     ]
     datasets = {"precision_recall": points, "chance": chance}
@@ -123,7 +124,7 @@ def thresholds(
         {"type": "line", "strokeWidth": 2},
         x=_score_axis("threshold", "Threshold"),
         y=number("value", "Value"),
-        color=category("metric"),
+        color=colours("metric", {row["metric"] for row in lines}),
         strokeDash=dashes("metric"),
     )
     about = "Each metric when scores at or above the threshold are called positive."
@@ -172,7 +173,7 @@ def _points(model: str, outline: Outline, x: Array, y: Array, low: Array, high: 
 def _curve(models: Models, across: str, up: str, interpolate: str) -> list[Spec]:
     count = len(_named(models))
     x, y = number("x", across, scale=UNIT), number("y", up, scale=UNIT)
-    colour = {"color": category("model")} if count > 1 else {}
+    colour = {"color": colours("model", _named(models))} if count > 1 else {}
     band = {"type": "area", "opacity": 0.16, "interpolate": interpolate}
     line = {"type": "line", "interpolate": interpolate}
     hover = {"type": "point", "opacity": 0, "size": 120}

@@ -10,6 +10,7 @@ from fourfold.reports.charts.parts import (
     Spec,
     category,
     chart,
+    colours,
     guide,
     layer,
     name,
@@ -70,10 +71,8 @@ def _chart(points: list[tuple[Any, str, Record]], by: str) -> Spec:
     ]
     series = list(dict.fromkeys(row["series"] for row in estimates))
     place = {"y": category("line", axis={"labelLimit": 150, "grid": len(series) > 1, "tickBand": "extent"})}
-    shape = {}
     if len(series) > 1:
-        place |= {"yOffset": category("series"), "color": category("series")}
-        shape = {"shape": category("series")}
+        place |= {"yOffset": category("series"), "color": colours("series", series, 28)}
     place["y"]["scale"] = {"type": "band", "paddingInner": 0.3, "paddingOuter": 0.15}
     is_difference = any(record.get("p_value") is not None for _, _, record in points)
     x = number("value", "Difference" if is_difference else "Value", scale={"zero": False, "padding": 8})
@@ -86,7 +85,7 @@ def _chart(points: list[tuple[Any, str, Record]], by: str) -> Spec:
             x2={"field": "high"},
             **place,
         ),
-        layer({"type": "point", "invalid": "break-paths-show-domains"}, x=x, tooltip=hover, **place, **shape),
+        layer({"type": "point", "invalid": "break-paths-show-domains"}, x=x, tooltip=hover, **place),
     ]
     about = "Each point is an estimate, and its line is the interval."
     about += f" The first {MOST_LINES} of {len(lines):,} are shown." * (len(lines) > MOST_LINES)

@@ -1,6 +1,6 @@
 """The pieces that the charts share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from math import isfinite
 from typing import Any
 
@@ -32,7 +32,7 @@ def chart(title: str, about: str, layers: list[Spec], datasets: dict[str, Rows],
     }
 
 
-def layer(mark: str | Spec, where: str | None = None, data: str | None = None, **encoding: Any) -> Spec:
+def layer(mark: str | Spec, where: str | None = None, data: str | None = None, /, **encoding: Any) -> Spec:
     # Describing every mark aloud would bury a screen reader; the chart has one description.
     spec: Spec = {"mark": {"aria": False, **({"type": mark} if isinstance(mark, str) else mark)}}
     if where:
@@ -62,6 +62,13 @@ def number(field: str, title: str | None = None, **more: Any) -> Spec:
 def category(field: str, **more: Any) -> Spec:
     """Categories keep the order of the rows."""
     return {"field": field, "type": "nominal", "sort": None, "title": None, **more}
+
+
+def colours(field: str, names: Collection[str], room: int = 48) -> Spec:
+    """A colour for each name, with a legend that fits `room` letters across, as on a phone."""
+    widths = [len(each) + 4 for each in names]
+    columns = len(names) if sum(widths) <= room else max(1, room // min(max(widths), 24))
+    return category(field, legend={"columns": columns})
 
 
 def dashes(field: str) -> Spec:

@@ -30,7 +30,6 @@ def _theme(paper: str, ink: str, muted: str, grid: str, series: list[str], ramp:
             "offset": 10,
             "symbolOpacity": 1,
             "gridAlign": "each",
-            "columns": {"expr": "clamp(floor(width / 95), 1, 4)"},
         },
         "range": {"category": series, "heatmap": ramp, "ramp": ramp},
         "mark": {"color": series[0]},

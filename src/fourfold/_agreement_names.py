@@ -1,3 +1,6 @@
 """The public names of the agreement area."""
 
-__all__: list[str] = []
+from fourfold.evaluation.agreement.ratings import Ratings
+from fourfold.evaluation.hypothesis_test import HypothesisTest
+
+__all__ = ["HypothesisTest", "Ratings"]

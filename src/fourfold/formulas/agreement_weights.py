@@ -83,3 +83,22 @@ class MatrixWeights(AgreementWeights):
 
     def transposed(self) -> AgreementWeights:
         return MatrixWeights(self.weights.T)
+
+
+class RatioWeights(AgreementWeights):
+    """1 minus Krippendorff's distance on a ratio scale."""
+
+    name = "ratio"
+
+    def __init__(self, values: Array) -> None:
+        super().__init__(len(values))
+        self.values = values
+
+    def between(self, first: Array, second: Array) -> Any:
+        one, other = self.values[first], self.values[second]
+        return 1 - ((one - other) / np.maximum(one + other, np.finfo(float).tiny)) ** 2
+
+    def against(self, shares: Array) -> Any:
+        classes = np.arange(self.size)
+        parts = np.array_split(classes, 1 + self.size**2 // 2**18)
+        return np.concatenate([shares @ self.between(classes[:, None], part) for part in parts], axis=-1)

@@ -1,0 +1,262 @@
+"""Ratings held sparsely: one entry a rating, sorted by item and then by rater."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fourfold.counting.encoding import Coded, encode, encode_ids, join
+from fourfold.errors import InputError, counted, quoted
+from fourfold.formulas.arrays import Array
+from fourfold.inputs.columns import Column
+from fourfold.inputs.labels import Label, as_label, in_display_order
+from fourfold.inputs.numbers import Weights
+
+# With more distinct numbers than this, they are handled as an array and not one by one.
+MANY_VALUES = 1000
+
+
+class LeftOut(NamedTuple):
+    missing: int = 0
+    ignored: int = 0
+    repeated: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    bounds: Array
+    """Where each item's entries start, and where the last ends."""
+    rater: Array | None
+    rating: Coded
+    raters: tuple[str, ...] = ()
+    times: Array | None = None
+    """In a table of counts, the raters that an entry stands for."""
+    ids: Any = None
+    """The items' ids, as texts or whole numbers, if they have any."""
+    weights: Weights | None = None
+    cluster: Coded | None = None
+    left_out: LeftOut = LeftOut()  # noqa: RUF009
+
+    @property
+    def size(self) -> int:
+        return len(self.bounds) - 1
+
+    @cached_property
+    def item(self) -> Array:
+        return np.repeat(np.arange(self.size), np.diff(self.bounds))
+
+    def only(self, kept: Array) -> "Sheet":
+        """The marked entries, and all the items."""
+        return replace(
+            self,
+            bounds=np.append(0, kept.cumsum())[self.bounds],
+            rater=None if self.rater is None else self.rater[kept],
+            rating=self.rating._replace(codes=self.rating.codes[kept]),
+            times=None if self.times is None else self.times[kept],
+        )
+
+    def amount(self, marked: Array | None = None) -> int:
+        """How many ratings the marked entries stand for."""
+        if self.times is None and self.weights is None:
+            return len(self.rating.codes) if marked is None else int(np.count_nonzero(marked))
+        each = np.ones(len(self.item)) if self.weights is None else self.weights.rows[self.item]
+        each = each if self.times is None else each * self.times
+        return int(each.sum() if marked is None else each[marked].sum())
+
+    def names(self, items: Array) -> Array:
+        """The ids of these items, as text, or their row numbers from 0."""
+        if self.ids is None:
+            return items
+        return np.fromiter((str(self.ids[item]) for item in items.tolist()), object, len(items))
+
+
+def as_number_array(values: Sequence[Any]) -> Array | None:
+    """Many distinct values as an array, if they are all numbers."""
+    if len(values) <= MANY_VALUES:
+        return None
+    if isinstance(values, np.ndarray | range):
+        return np.asarray(values, dtype=float)
+    numeric = all(issubclass(kind, int | float | np.number | None) for kind in set(map(type, values)))
+    return np.array(values, dtype=float) if numeric else None
+
+
+def cleaned(sheet: Sheet, ignore: frozenset[Label]) -> Sheet:
+    """Without the missing and ignored ratings, and those of items that weigh nothing."""
+    codes, values, _ = sheet.rating
+    if (numbers := as_number_array(values)) is not None:
+        missing = np.isnan(numbers)
+        ignored = np.isin(numbers, [label for label in ignore if isinstance(label, int | float)])
+    else:
+        labels = [as_label(value) for value in values]
+        missing = np.array([label is None for label in labels], dtype=bool)
+        ignored = np.array([label in ignore for label in labels], dtype=bool) & ~missing
+    if sheet.weights is not None and not sheet.weights.rows.all():
+        sheet = sheet.only(sheet.weights.rows[sheet.item] > 0)
+        codes = sheet.rating.codes
+    if not (missing | ignored).any():
+        return sheet
+    missing, ignored = missing[codes], ignored[codes]
+    left_out = LeftOut(sheet.amount(missing), sheet.amount(ignored))
+    return replace(sheet.only(~(missing | ignored)), left_out=left_out)
+
+
+def encode_table(columns: Any, roles: Sequence[str]) -> Coded:
+    """The cells of a table, row by row. The codes are a copy."""
+    if not isinstance(columns, np.ndarray):
+        if all(_is_plain(column, columns[0]) for column in columns):
+            return encode_table(np.array(columns), roles)
+        parts = [encode(column, role) for column, role in zip(columns, roles, strict=True)]
+        coded = join(parts)
+        return coded._replace(codes=coded.codes.reshape(len(parts), -1).T.flatten())
+    return encode_ratings(columns.T.ravel(), "The table")
+
+
+def _is_plain(column: Column, first: Column) -> bool:
+    kind = getattr(column, "dtype", None)
+    return isinstance(kind, np.dtype) and kind.kind in "iuf" and kind == getattr(first, "dtype", None)
+
+
+def encode_ratings(column: Column, role: str) -> Coded:
+    if isinstance(column, np.ndarray) and column.dtype.kind == "f" and len(column):
+        gaps = np.isnan(column)
+        if gaps.any() and not gaps.all():
+            # Whole numbers are coded much faster without the NaNs among them.
+            codes, values, _ = encode(np.where(gaps, column[gaps.argmin()], column), role)
+            codes = np.where(gaps, np.int32(len(values)), codes)
+            padded: Any = np.append(values, np.nan) if len(values) > MANY_VALUES else [*values, None]
+            return Coded(codes, padded)
+    coded = encode(column, role)
+    # The codes may be the caller's own array.
+    return coded._replace(codes=coded.codes.copy())
+
+
+def from_rows(rating: Coded, raters: Sequence[str]) -> Sheet:
+    width = len(raters)
+    rater = np.tile(np.arange(width, dtype=np.min_scalar_type(width)), len(rating.codes) // width)
+    return Sheet(np.arange(0, len(rating.codes) + 1, width), rater, rating, tuple(raters))
+
+
+def ids_in_order(column: Column, role: str) -> Coded:
+    """Ids numbered as they first appear. Whole numbers stay in an array, as there may be millions."""
+    codes, values, _ = encode(column, role)
+    whole = isinstance(values, range) or (isinstance(values, np.ndarray) and values.dtype.kind in "iu")
+    if not whole:
+        codes, values, _ = encode_ids(column, role)
+    first = np.full(len(values), len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    order = first.argsort()[: np.count_nonzero(first < len(codes))]
+    places = np.zeros(len(values), np.intp)
+    places[order] = np.arange(len(order))
+    if isinstance(values, range):
+        return Coded(places[codes], order + values.start)  # type: ignore[arg-type]
+    return Coded(places[codes], np.asarray(values, None if whole else object)[order])  # type: ignore[arg-type]
+
+
+def raters_by_name(rater: Coded) -> tuple[Array, tuple[str, ...]]:
+    texts = [str(name) for name in rater.values]
+    names = tuple(map(str, in_display_order(texts)))
+    numbers = {name: number for number, name in enumerate(names)}
+    return np.array([numbers[text] for text in texts], np.int32)[rater.codes], names
+
+
+def arranged(item: Array, loose: Sheet, size: int, ignore: frozenset[Label], repeats: str | None) -> Sheet:
+    """Sort entries that came in any order, of which `item` gives the items, and settle any repeats."""
+    assert loose.rater is not None
+    keys = item * len(loose.raters) + loose.rater
+    order = keys.argsort(kind="stable" if repeats else None)
+    bounds = np.append(0, np.bincount(item, minlength=size).cumsum())
+    rating = loose.rating._replace(codes=loose.rating.codes[order])
+    sheet = cleaned(replace(loose, bounds=bounds, rater=loose.rater[order], rating=rating), ignore)
+    assert sheet.rater is not None
+    again = sheet.rater[1:] == sheet.rater[:-1]
+    starts = sheet.bounds[(sheet.bounds > 0) & (sheet.bounds < len(sheet.rater))]
+    again[starts - 1] = False
+    if not again.any():
+        return sheet
+    if repeats is None:
+        first, pairs = again.argmax(), int((again & ~np.append(False, again[:-1])).sum())
+        extra = int(again.sum())
+        raise InputError(
+            f"{counted(extra, 'rating')} repeat{'s' * (extra == 1)} an earlier (item, rater) pair"
+            + f" ({counted(pairs, 'different pair')})" * (pairs != extra)
+            + f", such as item {quoted(sheet.names(sheet.item[[first]])[0], 80)} by "
+            f"{quoted(sheet.raters[sheet.rater[first]])}. Say which to keep: "
+            "set `repeats=` to 'first' or 'last'."
+        )
+    dropped = np.append(False, again) if repeats == "first" else np.append(again, False)
+    return replace(sheet.only(~dropped), left_out=sheet.left_out._replace(repeated=sheet.amount(dropped)))
+
+
+def per_item(item: Coded, values: Array, role: str) -> Array:
+    """One value an item, from rows that must agree on it."""
+    chosen = np.zeros(len(item.values), values.dtype)
+    chosen[item.codes] = values
+    if (differs := chosen[item.codes] != values).any():
+        name = str(item.values[item.codes[differs.argmax()]])
+        raise InputError(
+            f"{role} differs between the ratings of item {quoted(name)}. Give one for each item."
+        )
+    return chosen
+
+
+def joined(one: Sheet, other: Sheet, repeats: str | None) -> Sheet:
+    """Join by item and rater, or append the items if they have no ids."""
+    for what, mine, theirs in (
+        ("item ids", one.ids, other.ids),
+        ("`cluster=`", one.cluster, other.cluster),
+        ("raters", one.rater, other.rater),
+    ):
+        if (mine is None) != (theirs is None):
+            raise InputError(f"Only one of the batches has {what}. Build both in the same way.")
+    sheets = one, other
+    weights = None
+    if one.weights or other.weights:
+        weights = Weights.join([each.weights or Weights.of_rows(np.ones(each.size)) for each in sheets])
+    rater, raters = _joined_raters(one, other)
+    both = Sheet(
+        np.append(one.bounds, other.bounds[1:] + one.bounds[-1]),
+        rater,
+        join([one.rating, other.rating]),
+        raters,
+        None if one.times is None or other.times is None else np.append(one.times, other.times),
+        None,
+        weights,
+        one.cluster and other.cluster and join([one.cluster, other.cluster]),
+    )
+    if one.ids is not None:
+        both = _by_id(both, one.ids, other.ids, repeats)
+    elif rater is not None:
+        both = arranged(both.item, both, both.size, frozenset(), None)
+    counts = zip(one.left_out, other.left_out, both.left_out, strict=True)
+    return replace(both, left_out=LeftOut(*map(sum, counts)))
+
+
+def _joined_raters(one: Sheet, other: Sheet) -> tuple[Array | None, tuple[str, ...]]:
+    if one.rater is None or other.rater is None:
+        return None, ()
+    both = join([Coded(one.rater, one.raters), Coded(other.rater, other.raters)])
+    if all(list(each.raters) == in_display_order(each.raters) for each in (one, other)):
+        return raters_by_name(both)
+    return both.codes, tuple(both.values)
+
+
+def _by_id(both: Sheet, mine: Array, theirs: Array, repeats: str | None) -> Sheet:
+    if mine.dtype != theirs.dtype:
+        mine, theirs = mine.astype(object), theirs.astype(object)
+    ids, weights, cluster = ids_in_order(np.append(mine, theirs), "item"), both.weights, both.cluster
+    merged = replace(
+        both,
+        ids=ids.values,
+        weights=weights and weights.map(lambda values: per_item(ids, values, "The weight or count")),
+        cluster=cluster and cluster._replace(codes=per_item(ids, cluster.codes, "`cluster=`")),
+    )
+    if both.rater is not None:
+        return arranged(ids.codes[both.item], merged, len(ids.values), frozenset(), repeats)
+    # Counts of the same item add up.
+    assert both.times is not None
+    item = ids.codes[both.item]
+    order, bounds = item.argsort(), np.append(0, np.bincount(item, minlength=len(ids.values)).cumsum())
+    rating = both.rating._replace(codes=both.rating.codes[order])
+    return replace(merged, bounds=bounds, rating=rating, times=both.times[order])

@@ -1,0 +1,81 @@
+"""From each form that ratings come in to one sheet."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fourfold.counting import rating_sheet
+from fourfold.counting.encoding import Coded, encode_ids
+from fourfold.counting.rating_sheet import Sheet, ids_in_order, per_item
+from fourfold.errors import InputError, counted, listing, quoted
+from fourfold.inputs.classes import Stated
+from fourfold.inputs.columns import gather
+from fourfold.inputs.labels import as_labels
+from fourfold.inputs.numbers import as_amounts, row_weights
+from fourfold.inputs.rating_tables import Wide
+
+
+def _columns(wide: Wide, roles: list[str], item: Any, design: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The table's own columns, and those that describe its items, all of one length."""
+    item = wide.ids if item is None else item
+    is_grid = isinstance(wide.columns, np.ndarray)
+    own = dict(zip(roles[:1] if is_grid else roles, wide.columns, strict=False))
+    found = gather(wide.frame, own | ({} if item is None else {"item": item}), **design)
+    return wide.columns if is_grid else [found[role] for role in roles], found
+
+
+def _described(sheet: Sheet, columns: dict[str, Any]) -> Sheet:
+    ids = None
+    if "item" in columns:
+        codes, ids, _ = ids_in_order(columns["item"], "`item=`")
+        if len(ids) < len(codes):
+            row = int((codes != np.arange(len(codes))).argmax())
+            raise InputError(
+                f"`item=` repeats an id in {counted(len(codes) - len(ids), 'row')}, first "
+                f"{quoted(str(ids[codes[row]]))} in row {row + 1:,}. A table has one row for each item."
+            )
+    cluster = encode_ids(columns["cluster"], "`cluster=`") if "cluster" in columns else None
+    return replace(sheet, ids=ids, weights=row_weights(columns), cluster=cluster)
+
+
+def wide_sheet(wide: Wide, item: Any, stated: Stated, **design: Any) -> Sheet:
+    if len(wide.names) < 1:
+        raise InputError(
+            "There are no ratings to judge. Pass a row for each item and a column for each rater."
+        )
+    roles = [f"rater {quoted(name)}" for name in wide.names]
+    table, columns = _columns(wide, roles, item, design)
+    sheet = rating_sheet.from_rows(rating_sheet.encode_table(table, roles), list(map(str, wide.names)))
+    return rating_sheet.cleaned(_described(sheet, columns), stated.ignore)
+
+
+def counts_sheet(wide: Wide, item: Any, stated: Stated, **design: Any) -> Sheet:
+    labels = as_labels(wide.names)
+    if not labels or None in labels or len(set(labels)) < len(labels):
+        raise InputError(f"The columns are {listing(wide.names) or 'missing'}. Name each class once.")
+    roles = [f"Column {quoted(name)}" for name in wide.names]
+    table, columns = _columns(wide, roles, item, design)
+    grid = np.column_stack(
+        [as_amounts(each, role, whole=True) for each, role in zip(table, roles, strict=True)]
+    )
+    rows, category = grid.nonzero()
+    bounds = rows.searchsorted(np.arange(len(grid) + 1))
+    sheet = Sheet(bounds, None, Coded(category, labels), times=grid[rows, category])
+    return rating_sheet.cleaned(_described(sheet, columns), stated.ignore)
+
+
+def long_sheet(columns: dict[str, Any], stated: Stated, repeats: str | None) -> Sheet:
+    item, weights = ids_in_order(columns["item"], "item"), row_weights(columns)
+    rater, raters = rating_sheet.raters_by_name(ids_in_order(columns["rater"], "rater"))
+    cluster = encode_ids(columns["cluster"], "`cluster=`") if "cluster" in columns else None
+    loose = Sheet(
+        item.codes[:0],
+        rater,
+        rating_sheet.encode_ratings(columns["label"], "label"),
+        raters,
+        ids=item.values,
+        weights=weights and weights.map(lambda values: per_item(item, values, "`sample_weight=`")),
+        cluster=cluster and cluster._replace(codes=per_item(item, cluster.codes, "`cluster=`")),
+    )
+    return rating_sheet.arranged(item.codes, loose, len(item.values), stated.ignore, repeats)

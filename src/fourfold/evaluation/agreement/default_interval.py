@@ -1,0 +1,92 @@
+"""The default interval of a coefficient of many raters.
+
+Small samples get Dirichlet draws over the distinct items, with one made-up item in all as the prior
+(Rubin 1981). Larger ones get the influence function, corrected for its skewness (Hall 1992).
+"""
+
+from math import exp, sqrt
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fourfold.counting.rating_patterns import merged
+from fourfold.formulas.arrays import Array, dot
+from fourfold.formulas.rated_items import Items, entries_of
+from fourfold.intervals.interval import Interval, Request
+from fourfold.intervals.resampling import dirichlet_draws, percentile_interval
+from fourfold.intervals.sample import Sample
+
+if TYPE_CHECKING:
+    from fourfold.evaluation.agreement.evidence import RatingsEvidence
+
+# When the variance rests on this many items, a prior of one item changes nothing.
+_LARGE = 500
+_MOST_DRAWN = 300
+_PRIOR_CLASSES = 8
+_PRIOR_ITEMS = 24
+
+
+@np.errstate(all="ignore")
+def default_interval(evidence: "RatingsEvidence", request: Request) -> Interval:
+    sample, gradient = evidence.sample, evidence.gradient()
+    if evidence.is_measured and evidence.spread.variance > 0 and evidence.value < 1:
+        return _on_log_scale(evidence, request)
+    inflation = 1.0
+    if sample.freedom is not None:
+        inflation = sample.design_effect(gradient) * (request.critical(sample.freedom) / request.z) ** 2
+    if evidence.spread.information >= _LARGE:
+        return _skewed(evidence.value, Sample(sample.totals, sample.squares), gradient, inflation, request)
+    items = evidence.layout.patterns.items
+    made_up = made_up_items(items, evidence.coefficient.used, evidence.layout.panel.frequencies)
+    coefficient = evidence.make(items.followed_by(made_up))
+    padded = Sample(np.pad(sample.totals, (0, made_up.size)), np.pad(sample.squares, (0, made_up.size)))
+    prior = np.append(np.zeros(items.size), np.full(made_up.size, 1 / made_up.size))
+    if items.size > _MOST_DRAWN or not evidence.is_cheap:
+        padded = padded.with_prior(prior * inflation)
+        return _skewed(evidence.value, padded, coefficient.gradient(padded.totals), inflation, request)
+    draws = dirichlet_draws(padded, prior, request, inflation)
+    return percentile_interval(coefficient.value, draws, request, "Dirichlet")
+
+
+def _skewed(value: float, sample: Sample, gradient: Array, inflation: float, request: Request) -> Interval:
+    terms = sample.squares * gradient**2
+    se = sqrt(terms.sum() * inflation)
+    skewness = dot(terms, gradient * sample.row_weights) * inflation**2 / se**3 if se else 0.0
+    shift = float(np.clip(skewness * (2 * request.z**2 + 1) / 6, -request.z, request.z))
+    low, high = (value + se * (shift + side * request.z) for side in (-1, 1))
+    return request.answer(low, high, "skew-corrected")
+
+
+def _on_log_scale(evidence: "RatingsEvidence", request: Request) -> Interval:
+    """For measurements, where 1 minus the value is a ratio of variances."""
+    sample, shortfall = evidence.sample, 1 - evidence.value
+    size = sample.effective_size(evidence.coefficient.used)
+    # Heavy tails leave the variance resting on few items, and so with few degrees of freedom.
+    freedom = max(min(size - 1, 2 * evidence.spread.information), 1)
+    se = sqrt(evidence.spread.variance * size / max(size - 2, 1))
+    factor = exp(min(request.critical(freedom) * se / shortfall, 700))
+    return request.answer(1 - shortfall * factor, 1 - shortfall / factor, "log t")
+
+
+def made_up_items(items: Items, used: Array, frequencies: Array) -> Items:
+    """For every two classes, an item with half its ratings in each. Real items lend their raters."""
+    classes = np.argsort(-frequencies, kind="stable")[: max(np.count_nonzero(frequencies), 2)]
+    if len(classes) <= _PRIOR_CLASSES:
+        first, second = np.repeat(classes, len(classes)), np.tile(classes, len(classes))
+    else:
+        classes = classes[:: -(-len(classes) // (_PRIOR_CLASSES**2))]
+        first, second = np.tile(classes, 2), np.append(classes, np.roll(classes, 1))
+    lenders = np.flatnonzero(used * items.paired)
+    if items.rater is None:
+        ratings = np.median(items.ratings[lenders]) // 1
+        times = np.tile([ratings - ratings // 2, ratings // 2], len(first))
+        owner, category = np.arange(len(first)).repeat(2), np.column_stack([first, second]).ravel()
+        return merged(Items(owner, category, times, None, len(first), items.classes))
+    copies, rng = -(-_PRIOR_ITEMS // len(first)), np.random.default_rng(0)
+    first, second = np.tile(first, copies), np.tile(second, copies)
+    entries, owner = entries_of(items.bounds, rng.choice(lenders, len(first)))
+    turn = np.lexsort([rng.random(len(owner)), owner]).argsort() - owner.searchsorted(owner)
+    category = np.where(turn % 2, second[owner], first[owner])
+    return Items(
+        owner, category, np.ones(len(owner)), items.rater[entries], len(first), items.classes, items.raters
+    )

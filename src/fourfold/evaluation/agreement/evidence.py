@@ -1,0 +1,127 @@
+"""A coefficient of many raters joined to its sample."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from math import inf, isfinite, isnan, nan, sqrt
+
+import numpy as np
+
+from fourfold.evaluation.agreement.default_interval import default_interval
+from fourfold.evaluation.agreement.panel import Layout
+from fourfold.evaluation.agreement.working import working
+from fourfold.evaluation.estimate import Estimate
+from fourfold.formulas.arrays import Array, dot
+from fourfold.formulas.intraclass import Intraclass, MeanSquares, f_limits
+from fourfold.formulas.krippendorff import WeightedAlpha
+from fourfold.formulas.many_raters import Conger
+from fourfold.formulas.metric import Metric
+from fourfold.formulas.rated_items import Coefficient, Items
+from fourfold.formulas.rater_pairs import MeanKappa
+from fourfold.inputs.labels import Label
+from fourfold.intervals.closed_forms import wald
+from fourfold.intervals.evidence import Evidence
+from fourfold.intervals.interval import Interval, Request
+from fourfold.intervals.sample import Sample, bessel
+
+# The widest array that one resample may need, if there are to be thousands.
+_MOST_PER_DRAW = 1000
+
+
+class RatingsEvidence(Evidence):
+    @np.errstate(all="ignore")
+    def __init__(self, metric: Metric, layout: Layout, make: Callable[[Items], Coefficient]) -> None:
+        """`make` builds the coefficient on the distinct items, and again with a prior's added."""
+        self.metric, self.layout, self.make = metric, layout, make
+        self.coefficient, self.counts = make(layout.patterns.items), layout.patterns.weights.totals
+        self.value = float(self.coefficient.value(self.counts))
+
+    def estimate(self, variant: str | None = None, label: Label = None, scale: str | None = None) -> Estimate:
+        return Estimate(self, self.n, variant, label, scale=scale)
+
+    @property
+    def n(self) -> int:
+        return int(dot(self.layout.patterns.weights.rows, self.coefficient.used))
+
+    @property
+    def sample(self) -> Sample:
+        return self.layout.sample
+
+    @np.errstate(all="ignore")
+    def statistic(self, counts: Array) -> Array:
+        return np.asarray(self.coefficient.value(counts))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _gradient(self) -> Array:
+        return self.coefficient.gradient(self.counts)
+
+    def gradient(self) -> Array:
+        return self._gradient
+
+    @np.errstate(all="ignore")
+    def working(self) -> list[str]:
+        return working(self.coefficient, self.metric, self.layout, self.value)
+
+    def why_undefined(self) -> str:
+        return self.metric.undefined if self.layout.patterns.items.paired.any() else "no item has two ratings"
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        # With gaps or partial credit, a coefficient can fall under -1.
+        lowest, highest = self.metric.bounds
+        return (lowest if self.value > lowest or lowest == 0 else -inf), highest
+
+    @property
+    def is_measured(self) -> bool:
+        return self.metric.name in ("alpha", "icc") and self.layout.panel.measured
+
+    @property
+    def is_cheap(self) -> bool:
+        """Thousands of resamples take no time to speak of."""
+        coefficient, items = self.coefficient, self.layout.patterns.items
+        if isinstance(coefficient, MeanKappa):
+            return coefficient.pairs.first.shape[1] <= _MOST_PER_DRAW
+        if isinstance(coefficient, WeightedAlpha) and coefficient.weights.name == "ratio":
+            return items.classes**2 <= 100 * _MOST_PER_DRAW
+        return items.classes * (items.raters if isinstance(coefficient, Conger) else 1) <= _MOST_PER_DRAW
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def se(self) -> float:
+        if not isfinite(self.value):
+            return nan
+        variance = self.sample.spread(self.coefficient.textbook_gradient(self.counts)).variance
+        return sqrt(variance * (bessel(self.n) if self.sample.clusters is None else 1))
+
+    def default(self, request: Request) -> Interval:
+        if self.sample.freedom == 0:
+            return request.answer(*self.bounds, "none (one cluster)")
+        return default_interval(self, request)
+
+    def classical(self, request: Request) -> Interval:
+        if isinstance(self.coefficient, MeanKappa):
+            return super().classical(request)
+        freedom = self.n - 1 if self.freedom is None else self.freedom
+        return wald(self.value, self.se, request, "Gwet, Student's t", freedom).within(*self.bounds)
+
+
+class IntraclassEvidence(RatingsEvidence):
+    coefficient: Intraclass
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def squares(self) -> MeanSquares:
+        return self.coefficient.mean_squares(self.counts)
+
+    def classical(self, request: Request) -> Interval:
+        return request.answer(*f_limits(self.squares, self.coefficient.form, request.tail), "F")
+
+    def default(self, request: Request) -> Interval:
+        """F holds for normal ratings and allows for the choice of raters; the other needs no normality."""
+        normal = self.classical(request)
+        if not isfinite(self.value) or isnan(normal.low):
+            return request.answer(*self.bounds, "none (the items do not differ)")
+        free = super().default(request)
+        low, high = float(np.fmin(normal.low, free.low)), float(np.fmax(normal.high, free.high))
+        return replace(free, low=low, high=high, method="F, widened")

@@ -1,0 +1,164 @@
+"""Any number of raters against each other."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from fourfold.counting import rating_sheet
+from fourfold.counting.rating_sheet import Sheet
+from fourfold.errors import InputError, check_choice, listing
+from fourfold.evaluation.agreement.building import counts_sheet, long_sheet, wide_sheet
+from fourfold.evaluation.agreement.coefficients import Coefficients
+from fourfold.evaluation.agreement.panel import RatingsAudit, rater_number, settle
+from fourfold.evaluation.wording import printable
+from fourfold.inputs.classes import Stated
+from fourfold.inputs.columns import gather
+from fourfold.inputs.labels import Label, as_labels
+from fourfold.inputs.rating_tables import as_wide, column_names
+
+
+class Rules(NamedTuple):
+    """What the caller said about the ratings."""
+
+    stated: Stated
+    judge: str | None = None
+    repeats: str | None = None
+
+    def joined(self, other: "Rules") -> "Rules":
+        for argument in ("judge", "repeats"):
+            if len({getattr(self, argument), getattr(other, argument)} - {None}) > 1:
+                raise InputError(f"The batches differ in `{argument}=`. State the same for both.")
+        return Rules(
+            self.stated.joined(other.stated), self.judge or other.judge, self.repeats or other.repeats
+        )
+
+
+def _name(judge: Any) -> str | None:
+    return None if judge is None else str(judge)
+
+
+class Ratings(Coefficients):
+    """The ratings that any number of raters gave to the same items. Gaps are allowed.
+
+    `table` has a row for each item and a column for each rater. `raters` picks columns of a frame, or
+    names those of an array, and `item` gives the items' ids. `judge` names a rater, such as an LLM,
+    to set against the others; it is kept out of their coefficients. `labels` states the classes, and
+    `order` those of an ordered scale. `ignore` lists ratings to leave out. `count`, `sample_weight`
+    and `cluster` have one value an item, or name columns of the table.
+    """
+
+    def __init__(
+        self,
+        table: Any = None,
+        *,
+        raters: Any = None,
+        item: Any = None,
+        judge: Any = None,
+        labels: Any = None,
+        order: Any = None,
+        ignore: Any = None,
+        count: Any = None,
+        sample_weight: Any = None,
+        cluster: Any = None,
+        data: Any = None,
+    ) -> None:
+        if data is not None:
+            table, raters = data, raters if table is None else table
+        if judge is not None and isinstance(raters, list | tuple) and judge not in raters:
+            raters = [*raters, judge]
+        stated = Stated.of(labels, order, None, ignore)
+        wide = as_wide(table, raters, (item, count, sample_weight, cluster), "raters")
+        sheet = wide_sheet(wide, item, stated, count=count, sample_weight=sample_weight, cluster=cluster)
+        self._settle(sheet, Rules(stated, _name(judge)))
+
+    @classmethod
+    def from_long(
+        cls,
+        item: Any,
+        rater: Any,
+        label: Any,
+        *,
+        repeats: str | None = None,
+        judge: Any = None,
+        labels: Any = None,
+        order: Any = None,
+        ignore: Any = None,
+        sample_weight: Any = None,
+        cluster: Any = None,
+        data: Any = None,
+    ) -> Self:
+        """From one rating a row. Where a rater rated an item again, `repeats` keeps the "first" or "last"."""
+        check_choice("repeats", repeats, ("first", "last", None))
+        stated = Stated.of(labels, order, None, ignore)
+        columns = gather(data, {"item": item, "rater": rater, "label": label}, None, sample_weight, cluster)
+        return cls._of(long_sheet(columns, stated, repeats), Rules(stated, _name(judge), repeats))
+
+    @classmethod
+    def from_counts(
+        cls,
+        counts: Any,
+        *,
+        labels: Any = None,
+        order: Any = None,
+        item: Any = None,
+        ignore: Any = None,
+        count: Any = None,
+        sample_weight: Any = None,
+        cluster: Any = None,
+    ) -> Self:
+        """From a row for each item and a column for each class, holding how many raters chose it."""
+        stated = Stated.of(labels, order, None, ignore)
+        names = None if column_names(counts) else order if labels is None else labels
+        wide = as_wide(counts, names, (item, count, sample_weight, cluster), "labels")
+        sheet = counts_sheet(wide, item, stated, count=count, sample_weight=sample_weight, cluster=cluster)
+        if stated.labels is None:
+            named = tuple(label for label in as_labels(wide.names) if label not in stated.ignore)
+            stated = stated._replace(labels=named)
+        return cls._of(sheet, Rules(stated))
+
+    @classmethod
+    def _of(cls, sheet: Sheet, rules: Rules) -> Self:
+        ratings = cls.__new__(cls)
+        ratings._settle(sheet, rules)
+        return ratings
+
+    def _settle(self, sheet: Sheet, rules: Rules) -> None:
+        self._sheet, self._rules = sheet, rules
+        if rules.judge is not None:
+            sheet = sheet.only(np.asarray(sheet.rater != rater_number(sheet, rules.judge)))
+        if not len(sheet.rating.codes):
+            raise InputError("There are no ratings to judge: every one is missing or ignored.")
+        self._panel = settle(sheet, rules.stated)
+
+    def __add__(self, other: "Ratings") -> Self:
+        """Join by item and rater, or append the items if they have no ids."""
+        if not isinstance(other, Ratings):
+            return NotImplemented
+        rules = self._rules.joined(other._rules)
+        return self._of(rating_sheet.joined(self._sheet, other._sheet, rules.repeats), rules)
+
+    def __radd__(self, other: int) -> Self:
+        """So that sum() can start from 0."""
+        return self if isinstance(other, int) and other == 0 else NotImplemented
+
+    @property
+    def labels(self) -> list[Label]:
+        return list(self._panel.classes.labels)
+
+    @property
+    def raters(self) -> list[str]:
+        """Those who gave a rating, apart from a judge."""
+        return list(self._panel.sheet.raters)
+
+    @property
+    def n(self) -> int:
+        """The items that have a rating."""
+        return self.audit.items
+
+    @property
+    def audit(self) -> RatingsAudit:
+        """The numbers of items, raters and ratings, and what was left out."""
+        return self._panel.audit
+
+    def __repr__(self) -> str:
+        return printable(f"Ratings: {self.audit} Values: {listing(self._panel.classes.labels)}.")

@@ -44,6 +44,18 @@ DESCRIBED = {
         "normal intervals with the large-sample variance of kappa",
         ("Fleiss, Cohen and Everitt (1969), Psychological Bulletin 72:323",),
     ),
+    "skew-corrected": Method(
+        "normal intervals with the influence function's variance, shifted for its skewness",
+        (_HAMPEL, "Hall (1992), Journal of the Royal Statistical Society B 54:221"),
+    ),
+    "log t": Method(
+        "Student's t intervals for the log of 1 minus the value, from the influence function", (_HAMPEL,)
+    ),
+    "F": Method("F intervals", ("Shrout and Fleiss (1979), Psychological Bulletin 86:420",)),
+    "F, widened": Method(
+        "F intervals, widened to take in an interval that does not assume normal ratings",
+        ("Shrout and Fleiss (1979), Psychological Bulletin 86:420",),
+    ),
     "Gwet, Student's t": Method(
         "Student's t intervals with Gwet's linearised variance",
         ("Gwet (2008), British Journal of Mathematical and Statistical Psychology 61:29",),

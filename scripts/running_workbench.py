@@ -1,0 +1,28 @@
+"""Start the real `fourfold workbench`, for the tests, the benchmark and the screenshot."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+
+
+@contextmanager
+def running_workbench(*arguments, **process_options):
+    """Gives the address that it printed."""
+    command = [
+        sys.executable,
+        "-m",
+        "fourfold",
+        "workbench",
+        *map(str, arguments),
+        "--port",
+        "0",
+        "--no-browser",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **process_options) as process:
+        try:
+            address = process.stdout.readline().strip()
+            if not address:
+                raise RuntimeError("The workbench stopped before it printed an address.")
+            yield address
+        finally:
+            process.terminate()

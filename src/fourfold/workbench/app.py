@@ -1,0 +1,135 @@
+"""The workbench's addresses: four pages, their scripts, and the questions that the scripts ask."""
+
+import json
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from fourfold.cli.phrasing import for_command_line
+from fourfold.errors import InputError
+from fourfold.evaluation.simulation import SHAPES
+from fourfold.formulas.readings import SCALES
+from fourfold.reports import charts
+from fourfold.reports.json_format import strict
+from fourfold.workbench import agreement_table, lessons, linked_views, playground
+from fourfold.workbench.readouts import Reply
+from fourfold.workbench.settings import Settings
+from fourfold.workbench.uploads import UPLOAD_LIMIT, UPLOAD_LIMIT_IN_WORDS, Files
+
+PAGES = {"": "Playground", "agreement": "Agreement table", "lessons": "Lessons", "data": "Your data"}
+_SETTINGS_LIMIT = 1_000_000
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+)
+_TEMPLATES.globals |= {
+    "pages": PAGES,
+    "sliders": playground.SLIDERS,
+    "wholes": playground.WHOLES,
+    "shapes": SHAPES,
+    "at_threshold": linked_views.AT_THRESHOLD,
+    "over_thresholds": linked_views.OVER_THRESHOLDS,
+    "weights": agreement_table.WEIGHTS,
+    "scales": SCALES,
+    "tables": agreement_table.example_tables(),
+    "lessons": lessons.all_lessons(),
+    "upload_limit": UPLOAD_LIMIT,
+    "upload_limit_in_words": UPLOAD_LIMIT_IN_WORDS,
+}
+
+
+class TooLarge(InputError):
+    pass
+
+
+def build_app(files: Files, root: str) -> Starlette:
+    async def upload(request: Request) -> Response:
+        refusal = (
+            f"The upload limit is {UPLOAD_LIMIT_IN_WORDS}. Open a larger file with: fourfold workbench FILE"
+        )
+        content = await _body(request, UPLOAD_LIMIT, refusal)
+        return _json(
+            {"file": await run_in_threadpool(files.add, request.query_params.get("name", ""), content)}
+        )
+
+    questions = {
+        "playground": playground.play,
+        "agreement": agreement_table.judge_table,
+        "pasted": agreement_table.read_pasted,
+        "question": lessons.question,
+        "answer": lessons.answer,
+    }
+    routes = [
+        *(Route(f"/{page}", _page(page, has_file=files.has_given)) for page in PAGES),
+        *(Route(f"/api/{name}", _answering(work), methods=["POST"]) for name, work in questions.items()),
+        Route("/api/upload", upload, methods=["POST"]),
+        Route("/static/vega.js", _vega),
+        Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+    ]
+    # The script is made on first use. Starting now has it ready by the time the browser is.
+    Thread(target=charts.vega_script, daemon=True).start()
+    return Starlette(
+        routes=[Mount(root, routes=routes)],
+        exception_handlers={InputError: _refused, ClientDisconnect: _refused, Exception: _failed},
+    )
+
+
+def _page(page: str, **facts: Any) -> Callable[[Request], Response]:
+    template = f"{page or 'playground'}.html"
+    return lambda request: HTMLResponse(_TEMPLATES.get_template(template).render(page=page, **facts))
+
+
+def _vega(request: Request) -> Response:
+    script = f"{charts.vega_script()}\n;window.chartThemes = {json.dumps(charts.THEMES)};"
+    # Each start has its own addresses, so a kept copy is never out of date.
+    return Response(script, media_type="text/javascript", headers={"Cache-Control": "private, max-age=86400"})
+
+
+def _answering(work: Callable[[Settings], Reply | Response]) -> Callable[[Request], Awaitable[Response]]:
+    def respond(body: bytes) -> Response:
+        try:
+            sent = json.loads(body)
+        except (ValueError, RecursionError):
+            sent = None
+        reply = work(Settings(sent))
+        return reply if isinstance(reply, Response) else _json(reply)
+
+    async def endpoint(request: Request) -> Response:
+        refusal = "That is more than 1 MB of text. For a file of rows, use Your data."
+        return await run_in_threadpool(respond, await _body(request, _SETTINGS_LIMIT, refusal))
+
+    return endpoint
+
+
+async def _body(request: Request, limit: int, refusal: str) -> bytes:
+    """Refused as soon as it is known to be too large."""
+    announced, size, chunks = int(request.headers.get("content-length", 0)), 0, []
+    if announced > limit:
+        raise TooLarge(refusal)
+    async for chunk in request.stream():
+        chunks.append(chunk)
+        if (size := size + len(chunk)) > limit:
+            raise TooLarge(refusal)
+    return b"".join(chunks)
+
+
+def _json(reply: Reply) -> Response:
+    # Charts are plain already, and are most of the reply.
+    plain = {key: value if key == "charts" else strict(value) for key, value in reply.items()}
+    return Response(json.dumps(plain, separators=(",", ":"), default=str), media_type="application/json")
+
+
+def _refused(request: Request, error: Exception) -> Response:
+    return PlainTextResponse(for_command_line(str(error)), 413 if isinstance(error, TooLarge) else 400)
+
+
+def _failed(request: Request, error: Exception) -> Response:
+    return PlainTextResponse("The workbench could not work that out. Its terminal shows why.", 500)

@@ -1,0 +1,70 @@
+"""Guided steps, read from lesson_files. A file holds words and settings; every answer is computed."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from fourfold.errors import InputError, quoted
+from fourfold.workbench.lesson_scenes import Scene
+from fourfold.workbench.readouts import Reply
+from fourfold.workbench.settings import Settings
+
+_FOLDER = Path(__file__).with_name("lesson_files")
+# The largest miss that earns each verdict. For a count, the miss is a share of the count.
+_VERDICTS = {0.005: "Spot on.", 0.05: "Close."}
+
+
+@cache
+def all_lessons() -> dict[str, dict[str, Any]]:
+    """By name, in the order of the numbers that start the file names."""
+    files = sorted(_FOLDER.glob("*.toml"))
+    return {file.stem.partition("-")[2]: tomllib.loads(file.read_text("utf-8")) for file in files}
+
+
+def _step(settings: Settings) -> tuple[dict[str, Any], dict[str, Any], Scene]:
+    lesson = all_lessons()[settings.choice("lesson", all_lessons())]
+    step = lesson["steps"][settings.whole("step", 1, 1, len(lesson["steps"])) - 1]
+    return lesson, step, Scene(**lesson["scene"] | step.get("scene", {}))
+
+
+def question(settings: Settings) -> Reply:
+    """A step as it is before the learner answers: the reading is not in it."""
+    lesson, step, scene = _step(settings)
+    return {
+        "lesson": lesson["title"],
+        "steps": [each["title"] for each in lesson["steps"]],
+        "title": step["title"],
+        "text": step["text"].format_map(scene),
+        "ask": step["ask"].format_map(scene),
+        **scene.picture(),
+    }
+
+
+def answer(settings: Settings) -> Reply:
+    _, step, scene = _step(settings)
+    prediction, reading = _prediction(settings.text("prediction")), scene[step["reading"]]
+    miss = (prediction - reading.value) / max(1, abs(reading.value))
+    direction = "Higher than you expected." if miss < 0 else "Lower than you expected."
+    return {
+        "metric": step["reading"],
+        "reading": f"{reading}",
+        "prediction": f"{prediction:.6g}",
+        "verdict": next((words for most, words in _VERDICTS.items() if abs(miss) <= most), direction),
+        "why": step["why"].format_map(scene),
+        "highlight": step.get("highlight"),
+        **scene.revealed(reading),
+    }
+
+
+def _prediction(text: str) -> float:
+    """0.48, 0,48, 48% or 12/25."""
+    above, _, below = text.strip().replace(",", ".").replace("%", "/100").partition("/")
+    try:
+        value = float(above) / float(below or 1)
+    except (ValueError, ZeroDivisionError):
+        value = float("nan")
+    if not abs(value) < 1e15:
+        found = f"{quoted(text)} is not a number. " * bool(text.strip())
+        raise InputError(f"{found}Type your prediction like 0.6, 60% or 3/5.")
+    return value

@@ -1,0 +1,81 @@
+"""Simulated scores under the learner's control."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.simulation import SHAPES, simulate
+from fourfold.evaluation.wording import amount
+from fourfold.workbench.linked_views import RUNGS, LinkedViews, ladder_chart
+from fourfold.workbench.readouts import Reply, decimals
+from fourfold.workbench.settings import Settings
+
+
+class Control(NamedTuple):
+    start: float
+    low: float
+    high: float
+    step: float = 1
+
+
+SLIDERS = {
+    "prevalence": Control(0.3, 0.01, 0.99, 0.01),
+    "threshold": Control(0.5, 0, 1, 0.01),
+    "separation": Control(2.4, 0, 8, 0.1),
+    "spread": Control(0.9, 0.1, 4, 0.05),
+}
+WHOLES = {"n": Control(1000, 2, 10_000_000), "seed": Control(7, 0, 2**32 - 1)}
+
+
+class Model(NamedTuple):
+    """The arguments of `simulate` that stay the same all down the ladder."""
+
+    separation: float
+    spread: float
+    shape: str
+    n: int
+    seed: int
+
+
+@lru_cache(maxsize=len(RUNGS) + 2)
+def _sample(prevalence: float, model: Model) -> LinkedViews:
+    # Heights are rows, so that a rare class looks rare.
+    return LinkedViews(Scores(*simulate(prevalence, *model)), extent=(0, 1), shares=False)
+
+
+def play(settings: Settings) -> Reply:
+    prevalence, threshold, separation, spread = (
+        settings.number(name, *control[:3]) for name, control in SLIDERS.items()
+    )
+    n, seed = (settings.whole(name, *map(int, control[:3])) for name, control in WHOLES.items())
+    model = Model(separation, spread, settings.choice("shape", SHAPES), n, seed)
+    views = _sample(prevalence, model)
+    table = views.scores.at(threshold)
+    reply = views.reply(settings, threshold, table)
+    both_classes = views.scores.positives and views.scores.negatives
+    rows, drawn = [], {}
+    for rung in RUNGS:
+        redrawn = _sample(rung, model)
+        at_rung = redrawn.scores.at(threshold)
+        drawn[rung] = precision, *ranking = [at_rung.precision(), *redrawn.ranking.values()]
+        moved = table.at_prevalence(rung).precision().value if both_classes else float("nan")
+        figures = [precision.value, moved, *(estimate.value for estimate in ranking)]
+        rows.append([f"{rung:.2f}", amount(at_rung.tp), amount(at_rung.fp), *map(decimals, figures)])
+    reply["charts"]["ladder"] = ladder_chart(drawn)
+    reply["ladder"] = {
+        "header": [
+            "Prevalence",
+            "TP",
+            "FP",
+            "Precision, redrawn",
+            "Precision by Bayes' rule",
+            "AUC",
+            "Average precision",
+        ],
+        "rows": rows,
+        "current": RUNGS.index(prevalence) if prevalence in RUNGS else None,
+        "note": "Each rung, in the table and the chart, is a sample redrawn with the same seed. "
+        "Bayes' rule draws nothing: "
+        "it moves the recall and specificity of the sample above to that prevalence.",
+    }
+    return reply

@@ -1,0 +1,52 @@
+"""Estimates and counts in the form that the page shows them. All rounding happens here."""
+
+import re
+from math import isfinite
+from typing import Any
+
+from fourfold.evaluation.confusion import Confusion
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.wording import amount, figure
+from fourfold.reports.estimate_grids import interval_of
+
+Reply = dict[str, Any]
+CELLS = ("tp", "fn", "fp", "tn")
+
+
+def decimals(value: float) -> str:
+    """Four decimals, so that a column of readouts lines up."""
+    return f"{value:z.4f}" if isfinite(value) else figure(value)
+
+
+def readout(estimate: Estimate) -> Reply:
+    record = estimate.record()
+    interval = interval_of(record) + " (approximate)" * record["approximate"]
+    return {
+        "metric": estimate.metric,
+        "text": decimals(estimate.value),
+        "interval": estimate.undefined or interval,
+        **{key: record[key] for key in ("value", "low", "high", "method")},
+    }
+
+
+def four_cells(confusion: Confusion) -> dict[str, Reply]:
+    """Each count, and its share of its true class."""
+    counts = {cell: getattr(confusion, cell) for cell in CELLS}
+    sizes = {"tp": "fn", "fn": "tp", "fp": "tn", "tn": "fp"}
+    return {
+        cell: {"text": amount(count), "share": count / ((count + counts[sizes[cell]]) or 1)}
+        for cell, count in counts.items()
+    }
+
+
+def cells_used(estimate: Estimate) -> list[str]:
+    """A per-class formula names its cells; the other statistics of a table use all four."""
+    metric = estimate.evidence.metric
+    if metric.family != "class":
+        return list(CELLS) if estimate.threshold is not None else []
+    return [cell for cell in CELLS if re.search(cell, metric.text, re.IGNORECASE)]
+
+
+def working(estimate: Estimate) -> str:
+    """`explain()` without its heading, which the page supplies."""
+    return estimate.explain().partition("\n\n")[2]

@@ -1,0 +1,51 @@
+"""What the page sent, read as the types that are wanted. Anyone can edit an address, so all is checked."""
+
+from collections.abc import Collection
+from math import isfinite, nan
+from typing import Any
+
+from fourfold.errors import InputError, listing, quoted
+
+
+class Settings:
+    def __init__(self, sent: Any) -> None:
+        if not isinstance(sent, dict):
+            raise InputError("The settings must be a JSON object.")
+        self._sent = sent
+
+    def texts(self, name: str) -> list[str]:
+        """One text or a list of them, as a list."""
+        sent = self._sent.get(name)
+        values = [] if sent is None else sent if isinstance(sent, list) else [sent]
+        if not all(isinstance(value, str | int | float) for value in values):
+            raise InputError(f"{_title(name)} must be text.")
+        return [str(value).encode(errors="replace").decode() for value in values]
+
+    def text(self, name: str, default: str = "") -> str:
+        return next(iter(self.texts(name)), default)
+
+    def choice(self, name: str, choices: Collection[str]) -> str:
+        """The first of `choices` is the default."""
+        chosen = self.text(name) or next(iter(choices))
+        if chosen not in choices:
+            raise InputError(f"{_title(name)} is {quoted(chosen)}; choose one of {listing(choices, 20)}.")
+        return chosen
+
+    def number(self, name: str, default: float, low: float, high: float, whole: bool = False) -> float:
+        text = self.text(name, str(default))
+        try:
+            value = float(text)
+        except ValueError:
+            value = nan
+        if not low <= value <= high or (whole and not value.is_integer()):
+            limits = f" from {low:,} to {high:,}" if isfinite(low) else ""
+            found = quoted(text) if text else "empty"
+            raise InputError(f"{_title(name)} is {found}; give a {'whole ' * whole}number{limits}.")
+        return value
+
+    def whole(self, name: str, default: int, low: int, high: int) -> int:
+        return int(self.number(name, default, low, high, whole=True))
+
+
+def _title(name: str) -> str:
+    return name if len(name) == 1 else name.replace("_", " ").capitalize()

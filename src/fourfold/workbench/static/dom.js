@@ -1,0 +1,49 @@
+// Building the page. Text is only ever set as text, so a label cannot become markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined && value !== false) made.setAttribute(name, value);
+  }
+  made.append(...children);
+  return made;
+}
+
+// A label keeps its own direction, and leaves the numbers beside it alone.
+export const isolated = (text) => element("bdi", {}, text);
+
+// A run of right-to-left words in a sentence, with the digits inside or attached to it.
+const RIGHT_TO_LEFT = /([\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc](?:[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u200c\d_]| (?=[\u0590-\u08ff]))*)/;
+
+export const sentence = (text) => text.split(RIGHT_TO_LEFT).map((part, place) => (place % 2 ? isolated(part) : part));
+
+export const setText = (target, text) => target.replaceChildren(...sentence(text));
+
+// `align` has a letter for each column: "l" for words, "r" for figures.
+export function fillGrid(table, { header, rows, align = "", caption, current }) {
+  const line = (tag) => (text, column) => element(tag, { class: align[column] === "l" && "words" }, ...sentence(text));
+  const body = rows.map((row, place) => element("tr", { class: place === current && "current" }, ...row.map(line("td"))));
+  table.replaceChildren(
+    ...(caption ? [element("caption", {}, ...sentence(caption))] : []),
+    element("thead", {}, element("tr", {}, ...header.map(line("th")))),
+    element("tbody", {}, ...body),
+  );
+  return table;
+}
+
+export function showCommand(command) {
+  const copy = byId("copy");
+  setText(byId("command"), command);
+  copy.textContent = "Copy";
+  copy.onclick = async () => {
+    await navigator.clipboard.writeText(command);
+    copy.textContent = "Copied";
+  };
+}
+
+export function showMessage(text = "") {
+  setText(byId("message"), text);
+  byId("message").hidden = !text;
+}

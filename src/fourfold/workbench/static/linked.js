@@ -1,0 +1,79 @@
+// The views that follow a threshold, for the playground and for your own scores.
+import { Chart } from "./chart.js";
+import { byId, element, fillGrid, setText } from "./dom.js";
+import { showCells } from "./matrix.js";
+
+export class LinkedViews {
+  // What the server needs to know: the chosen metric, and which sample's curves are drawn already.
+  metric;
+  drawn;
+  #handle = element("span", { class: "handle", hidden: "" });
+  #line;
+
+  // `dragged` gets the score under the pointer; `chosen` is called when another metric is picked.
+  constructor({ dragged, chosen }) {
+    this.charts = {
+      distributions: new Chart(byId("distributions"), { height: 175, drawn: (view) => this.#placeHandle(view) }),
+      roc: new Chart(byId("roc"), { height: 235 }),
+      precision_recall: new Chart(byId("precision_recall"), { height: 235 }),
+      ladder: new Chart(byId("ladder"), { height: 200 }),
+    };
+    byId("metrics").onclick = ({ target }) => {
+      this.metric = target.closest(".metric")?.value ?? this.metric;
+      chosen();
+    };
+    this.#listenForDrags(dragged);
+  }
+
+  async show(reply) {
+    showCells(reply.cells, reply.used);
+    reply.metrics.forEach((each) => showMetric(each, each.metric === reply.chosen));
+    setText(byId("working"), reply.working);
+    fillGrid(byId("rungs"), reply.ladder);
+    byId("ladder-note").textContent = reply.ladder.note;
+    this.#line = { value: reply.threshold, text: reply.threshold_text };
+    await Promise.all(Object.entries(this.charts).map(([name, chart]) => chart.show(reply.charts[name], reply.threshold)));
+    this.drawn = reply.key;
+  }
+
+  #placeHandle(view) {
+    const x = view.scale("x")(this.#line.value);
+    const [left, top] = corner(view);
+    this.#handle.hidden = !(x >= 0 && x <= view.width());
+    this.#handle.textContent = `‹ ${this.#line.text} ›`;
+    this.#handle.style.translate = `calc(${left + x}px - 50%) ${top + view.height() / 3}px`;
+  }
+
+  #listenForDrags(dragged) {
+    const area = byId("distributions");
+    const follow = (event) => {
+      const { view } = this.charts.distributions;
+      if (view) dragged(view.scale("x").invert(event.clientX - area.getBoundingClientRect().left - corner(view)[0]));
+    };
+    area.classList.add("draggable");
+    area.append(this.#handle);
+    area.onpointerdown = (event) => {
+      if (event.button) return;
+      area.setPointerCapture(event.pointerId);
+      // A finger may be starting to scroll the page.
+      if (event.pointerType !== "touch") follow(event);
+    };
+    area.onpointermove = area.onpointerup = (event) => area.hasPointerCapture(event.pointerId) && follow(event);
+  }
+}
+
+// Where the plot starts, inside its axes.
+function corner(view) {
+  const [[left, top], padding] = [view.origin(), view.padding()];
+  return [left + padding.left, top + padding.top];
+}
+
+function showMetric(readout, chosen) {
+  const row = document.querySelector(`.metric[value="${readout.metric}"]`);
+  row.ariaPressed = chosen;
+  row.title = readout.value === null ? "" : `Interval: ${readout.method}`;
+  row.classList.toggle("undefined", readout.value === null);
+  row.querySelector("[data-metric]").textContent = readout.text;
+  row.querySelector(".interval").textContent = readout.interval;
+  for (const end of ["low", "value", "high"]) row.style.setProperty(`--${end}`, Math.max(readout[end], 0));
+}

@@ -1,0 +1,35 @@
+// Asking Python for numbers.
+import { showMessage } from "./dom.js";
+
+export async function send(path, body) {
+  const reply = await fetch(`api/${path}`, { method: "POST", body }).catch(() => {
+    throw new Error("The workbench has stopped. Start it again, and open the address that it prints.");
+  });
+  if (reply.ok) return reply;
+  throw new Error(await reply.text());
+}
+
+export const ask = async (path, settings) => (await send(path, JSON.stringify(settings))).json();
+
+// Gives a function to call at every change. One request runs at a time, and the next one reads the state as
+// it then is, so a slow reply never lands on top of a newer one. `results` fade while they are out of date.
+export function follower(results, update) {
+  let running = false;
+  let changed = false;
+  const mark = (busy) => results.forEach((each) => each.setAttribute("aria-busy", busy));
+  return async () => {
+    changed = true;
+    if (running) return;
+    running = true;
+    mark(true);
+    let problem;
+    while (changed) {
+      changed = false;
+      problem = await update(() => changed).then(() => "", (error) => error.message);
+    }
+    running = false;
+    mark(false);
+    results.forEach((each) => each.classList.toggle("stale", Boolean(problem)));
+    showMessage(problem);
+  };
+}

@@ -29,6 +29,8 @@ class Grid:
     align: str
     """One letter for each column: "l" for words, "r" for figures."""
     caption: str = ""
+    most_rows: int | None = None
+    """The terminal shows only this many, and says so. Files hold every row."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,28 @@ class Chart:
     """The stem of its file name."""
     title: str
     result: Callable[[], Any]
-    """Gives the result to plot. Formats without charts never call it."""
+    """Gives the result to plot, or a chart's specification. Formats without charts never call it."""
 
 
-Block = Paragraph | Note | Working | Grid | Chart
+@dataclass(frozen=True)
+class Slider:
+    """A live threshold with the charts that follow it. Formats that cannot move show just the charts."""
+
+    scores: Callable[[], Any]
+    threshold: float | None = None
+    confidence: float = 0.95
+    method: str | None = None
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A chart that was saved as a file, for the formats that refer to their figures."""
+
+    title: str
+    path: str
+
+
+Block = Paragraph | Note | Working | Grid | Chart | Slider | Picture
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,18 @@ from itertools import zip_longest
 from rich.cells import cell_len, chop_cells
 
 from fourfold.evaluation.wording import printable
-from fourfold.reports.document import Chart, Document, Grid, Note, Paragraph, Working
+from fourfold.reports.document import Document, Grid, Note, Paragraph, Working
 
 WIDTH = 80
 _GAP = "  "
+_Shown = Paragraph | Note | Working | Grid
 
 
 def render_text(document: Document) -> str:
     parts = [wrap(document.title)] if document.title else []
     for section in document.layout():
         heading = [wrap(section.title), "-" * min(cell_len(section.title), WIDTH)] if section.title else []
-        if blocks := [_block(block) for block in section.blocks if not isinstance(block, Chart)]:
+        if blocks := [_block(block) for block in section.blocks if isinstance(block, _Shown)]:
             parts.append("\n".join(heading + blocks))
     return "\n\n".join(parts) + "\n"
 
@@ -37,16 +38,21 @@ def _folded(text: str, width: int) -> list[str]:
     ]
 
 
-def _block(block: Paragraph | Note | Working | Grid) -> str:
+def _block(block: _Shown) -> str:
     if isinstance(block, Grid):
-        return "\n".join([wrap(block.caption)] * bool(block.caption) + _grid(block))
+        lines = [wrap(block.caption)] * bool(block.caption) + _grid(block)
+        if block.most_rows is not None and len(block.rows) > block.most_rows:
+            lines.append(
+                f"The first {block.most_rows:,} of {len(block.rows):,} rows; the other formats have all."
+            )
+        return "\n".join(lines)
     if isinstance(block, Working):
         return block.text
     return wrap(block.text, "* ", "  ") if isinstance(block, Note) else wrap(block.text)
 
 
 def _grid(grid: Grid) -> list[str]:
-    rows = [[printable(cell) for cell in row] for row in [grid.header, *grid.rows]]
+    rows = [[printable(cell) for cell in row] for row in [grid.header, *grid.rows[: grid.most_rows]]]
     widths = [max(1, *map(cell_len, column)) for column in zip(*rows, strict=True)]
     _narrow_to_fit(widths, grid.align)
     lines = []

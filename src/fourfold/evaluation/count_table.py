@@ -62,12 +62,41 @@ class CountTable:
         factors = class_factors(cells.counts, cells.truth == self.positive, self.prevalence)
         return cells.with_counts(cells.counts * factors)
 
-    def unmove(self, gradient: Array) -> Array:
-        """From a gradient at the layout's moved cells to one at its observed cells."""
+    def unmove(self, gradient: Array, cells: Cells) -> Array:
+        """From a gradient at the moved `cells` to one at those cells as observed."""
         if self.prevalence is None:
             return gradient
-        cells = self.layout.cells
         return gradient_before_moving(gradient, cells.counts, cells.truth == self.positive, self.prevalence)
+
+    @cached_property
+    def weighs_rows_alike(self) -> bool:
+        rows, totals, squares = (
+            part.sum() for part in (self.weights.rows, self.weights.totals, self.weights.squares)
+        )
+        return bool(totals**2 >= rows * squares * (1 - 1e-9))
+
+    @cached_property
+    def unseen_weights(self) -> Array:
+        """The sampling weight to expect of one more row in each cell of the layout.
+
+        Samples are often stratified by truth or by prediction; the side that explains the weights decides.
+        """
+        cells, sample = self.layout.cells, self.layout.sample
+        if self.weighs_rows_alike:
+            return sample.row_weights
+        by_truth, by_prediction = (sample.merged(side) for side in (cells.truth, cells.predicted))
+        rows = [(side.totals / side.row_weights).sum() for side in (by_truth, by_prediction)]
+        if rows[1] > rows[0] * (1 + 1e-9):
+            typical = by_prediction.row_weights[cells.predicted]
+        else:
+            typical = by_truth.row_weights[cells.truth]
+        return np.asarray((sample.squares + typical**2) / (sample.totals + typical))
+
+    @cached_property
+    def smoothed(self) -> Cells:
+        """The layout's cells with the prior added, so that no gradient is infinite."""
+        cells = self.layout.cells
+        return cells.with_counts(cells.counts + self.layout.prior * self.unseen_weights)
 
     def as_observed(self) -> "CountTable":
         return self if self.prevalence is None else replace(self, prevalence=None)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.counting.blocks import in_parallel
 from fourfold.counting.packed_scores import PackedScores
 from fourfold.counting.ranking import Ranking
 from fourfold.counting.score_counts import sweep_of
@@ -17,9 +18,10 @@ from fourfold.formulas import ranking as formulas
 from fourfold.formulas.arrays import Array, dot
 from fourfold.formulas.metric import Metric
 from fourfold.formulas.ranking import Sweep
-from fourfold.intervals.closed_forms import newcombe_variance, score_interval, wald
+from fourfold.intervals.closed_forms import auc_variance, score_interval, wald
 from fourfold.intervals.evidence import Evidence
 from fourfold.intervals.interval import Interval, Request
+from fourfold.intervals.resampling import batch_sizes, percentiles, redrawer
 from fourfold.intervals.sample import Clusters, Sample, Spread, bessel
 
 
@@ -61,13 +63,40 @@ class RankingEvidence(Evidence):
         return np.concatenate(self.slopes(self.ranking.counts.sweep))
 
     @cached_property
+    def spread(self) -> Spread:
+        return (
+            self._streamed_spread()
+            if isinstance(self.ranking, PackedScores)
+            else self.sample.spread(self.gradient())
+        )
+
+    def _streamed_spread(self) -> Spread:
+        """The same variance stretch by stretch, like the value, so that the whole sweep is never held."""
+        slopes = self._slopes_of_stretches()
+        corrections = [bessel(size) if self.stratified else 1.0 for size in self.class_sizes]
+
+        def moments(sweep: Sweep) -> list[float]:
+            squares = fourths = 0.0
+            for rows, correction, slope in zip(sweep[:2], corrections, slopes(sweep), strict=True):
+                slope *= slope
+                terms = rows * slope
+                squares += terms.sum() * correction
+                fourths += dot(terms, slope) * correction
+            return [squares, fourths]
+
+        return Spread.of(*np.sum(self.ranking.map_sweeps(moments), axis=0))
+
+    def _slopes_of_stretches(self) -> Callable[[Sweep], tuple[Array, Array]]:
+        return self.slopes
+
+    @cached_property
+    @np.errstate(all="ignore")
     def class_sizes(self) -> tuple[float, float]:
         """The effective numbers of positives and negatives."""
         if isinstance(self.ranking, PackedScores):
             return self.ranking.class_rows
         positive = np.arange(len(self.sample.totals)) < len(self.ranking.scores)
-        with np.errstate(invalid="ignore"):
-            return self.sample.effective_size(positive * 1.0), self.sample.effective_size(~positive * 1.0)
+        return self.independent_rows(positive * 1.0), self.independent_rows(~positive * 1.0)
 
     def _score_interval(self, model: Callable[[float], float], request: Request, method: str) -> Interval:
         return score_interval(self.value, model, self.spread, self.bounds, request, method, self.freedom)
@@ -76,27 +105,16 @@ class RankingEvidence(Evidence):
 class AucEvidence(RankingEvidence):
     metric = formulas.auc
 
-    @cached_property
-    def spread(self) -> Spread:
-        if not isinstance(self.ranking, PackedScores):
-            return self.sample.spread(self.gradient())
-
-        def moments(sweep: Sweep) -> list[float]:
-            # A placement needs only its own stretch, so DeLong's variance streams like the value.
-            squares = fourths = 0.0
-            for rows, size, slope in zip(sweep[:2], self.class_sizes, self.slopes(sweep), strict=True):
-                slope *= slope
-                terms = rows * slope
-                squares += terms.sum() * bessel(size)
-                fourths += dot(terms, slope) * bessel(size)
-            return [squares, fourths]
-
-        return Spread.of(*np.sum(self.ranking.map_sweeps(moments), axis=0))
-
     def default(self, request: Request) -> Interval:
         return self._score_interval(
-            lambda auc: newcombe_variance(auc, *self.class_sizes), request, "Newcombe score"
+            lambda auc: auc_variance(auc, *self.class_sizes), request, "Newcombe score"
         )
+
+    def bootstrap(self, request: Request) -> Interval:
+        counts = self.ranking.counts
+        if counts.weights.sampled or counts.membership:
+            return super().bootstrap(request)
+        return percentiles(_resampled_aucs(counts.sweep, request), request, "percentile bootstrap")
 
     def classical(self, request: Request) -> Interval:
         return wald(self.value, self.se, request, "DeLong").within(*self.bounds)
@@ -117,8 +135,38 @@ class AveragePrecisionEvidence(RankingEvidence):
     metric = formulas.average_precision
     stratified = False
 
+    @cached_property
+    def _shifts(self) -> dict[float, Array]:
+        """Each stretch's two sums of `precision_shifts`, by the rows flagged at its end."""
+        return dict(
+            self.ranking.map_sweeps(
+                lambda sweep: (
+                    _rows_flagged(sweep),
+                    np.array([shift.sum() for shift in formulas.precision_shifts(sweep)[1:]]),
+                )
+            )
+        )
+
+    def _slopes_of_stretches(self) -> Callable[[Sweep], tuple[Array, Array]]:
+        sums = np.array(list(self._shifts.values()))
+        below = dict(zip(self._shifts, sums[::-1].cumsum(axis=0)[::-1] - sums, strict=True))
+        return lambda sweep: formulas.average_precision_gradient(
+            sweep, self.value, below[_rows_flagged(sweep)]
+        )
+
+    @cached_property
+    def bias(self) -> float:
+        """Each positive counts itself in its own precision, which lifts the value by about this much."""
+        if isinstance(self.ranking, PackedScores):
+            return float(sum(self._shifts.values())[0] / self.denominator)  # type: ignore[index]
+        lift = formulas.precision_shifts(self.ranking.sweep)[1]
+        return float(dot(lift, self.sample.row_weights[: len(lift)]) / self.denominator)
+
     def default(self, request: Request) -> Interval:
-        return self._score_interval(lambda value: value * (1 - value) / self.class_sizes[0], request, "score")
+        scarcity = sum(1 / size for size in self.class_sizes if size > 0)
+        interval = self._score_interval(lambda value: value * (1 - value) * scarcity, request, "score")
+        # Scaling the lower limit, where subtracting could pass 0.
+        return replace(interval, low=interval.low * (1 - self.bias / self.value))
 
     @np.errstate(all="ignore")
     def working(self) -> list[str]:
@@ -144,6 +192,20 @@ class KsEvidence(RankingEvidence):
     metric = formulas.ks
     combine = max
 
+    def _streamed_spread(self) -> Spread:
+        """The variance is that of the two-by-two table at the best threshold."""
+
+        def best(sweep: Sweep) -> tuple[float, float, float]:
+            gaps = abs(formulas.rate_gaps(sweep))
+            at = gaps.argmax()
+            return gaps[at], sweep.tp[at], sweep.fp[at]
+
+        _, tp, fp = max(self.ranking.map_sweeps(best), key=lambda found: found[0])
+        positives, negatives = self.ranking.class_rows
+        cells = np.array([tp, positives - tp, fp, negatives - fp])
+        gradient = np.concatenate(self.slopes(sweep_of(cells)))
+        return Sample(cells, cells, np.array([0, 0, 1, 1])).spread(gradient)
+
     def default(self, request: Request) -> Interval:
         scarcity = sum(1 / size for size in self.class_sizes)
         interval = self._score_interval(lambda gap: (1 - gap**2) / 4 * scarcity, request, "score")
@@ -159,6 +221,30 @@ class KsEvidence(RankingEvidence):
         )
         filled = "|{} - {}|, at score >= {}".format(*rates, exact(counts.scores[at]))
         return equation("ks", self.metric.text, filled, figure(self.value))
+
+
+def _rows_flagged(sweep: Sweep) -> float:
+    return float(sweep.tp[-1] + sweep.fp[-1])
+
+
+def _resampled_aucs(sweep: Sweep, request: Request) -> Array:
+    """Neighbouring scores of one class are alike to AUC, so only the sizes of such runs are redrawn."""
+    kinds = np.sign(sweep.positives) + 2 * np.sign(sweep.negatives)
+    starts = np.flatnonzero((np.diff(kinds, prepend=0) != 0) | (kinds == 3))
+    positives, negatives = (np.add.reduceat(rows, starts) for rows in sweep[:2])
+    # For each run of negatives: the runs of positives at or above it, and whether the last is a tie.
+    reached, tied = (positives > 0).cumsum()[negatives > 0], np.flatnonzero(positives[negatives > 0])
+    draw_positives, draw_negatives = (redrawer(rows[rows > 0]) for rows in (positives, negatives))
+
+    def aucs(batch: tuple[int, int]) -> Array:
+        rng = np.random.default_rng([request.seed, batch[0]])
+        high, low = draw_positives(rng, batch[1]), draw_negatives(rng, batch[1])
+        above = np.zeros((len(high), high.shape[1] + 1), high.dtype)
+        high.cumsum(axis=1, out=above[:, 1:])
+        wins = dot(low, above.take(reached, axis=1) * 1.0) - dot(low[:, tied], high[:, reached[tied] - 1] / 2)
+        return np.asarray(wins / (sweep.all_positives * sweep.all_negatives))
+
+    return np.concatenate(in_parallel(aucs, list(enumerate(batch_sizes(request.resamples, len(starts))))))
 
 
 _GRADIENTS: dict[Metric, Callable[[Sweep, float], tuple[Array, Array]]] = {

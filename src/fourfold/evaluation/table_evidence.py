@@ -17,14 +17,14 @@ from fourfold.formulas.agreement_weights import AgreementWeights
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.metric import Metric
 from fourfold.formulas.tally import Cells, Tally
-from fourfold.intervals.closed_forms import Proportion, log_wald, wald, wilson
+from fourfold.intervals.closed_forms import Proportion, log_wald, modified_wilson, wald, wilson
 from fourfold.intervals.evidence import Evidence
 from fourfold.intervals.interval import Interval, Request
-from fourfold.intervals.resampling import dirichlet_draws, percentile_interval
+from fourfold.intervals.resampling import dirichlet_draws, mid_p_draws, percentile_interval
 from fourfold.intervals.sample import Sample
 
 # When the variance rests on this many rows, the estimate is as good as normal.
-_LARGE = 500
+_LARGE = 100
 
 
 class TableEvidence(Evidence):
@@ -49,16 +49,24 @@ class TableEvidence(Evidence):
     def statistic(self, counts: Array) -> Array:
         return np.asarray(self.evaluate(self.table.move(self.table.layout.cells.with_counts(counts))))
 
-    @np.errstate(all="ignore")
     def gradient(self) -> Array:
-        return self.table.unmove(self.slopes(self.table.move(self.table.layout.cells)))
+        return self._gradient
+
+    @cached_property
+    def _gradient(self) -> Array:
+        return self._gradient_at(self.table.layout.cells)
+
+    @np.errstate(all="ignore")
+    def _gradient_at(self, cells: Cells) -> Array:
+        return self.table.unmove(self.slopes(self.table.move(cells)), cells)
 
     def why_undefined(self) -> str:
         return self.metric.undefined if self.table.cells.counts.any() else "there are no rows"
 
     def default(self, request: Request) -> Interval:
-        if proportion := self.proportion():
-            return wilson(proportion, request)
+        proportion = self.proportion()
+        if proportion and (self.table.weighs_rows_alike or self._is_large()):
+            return modified_wilson(proportion, request)
         if self._is_large():
             if self.metric in per_class.RATIOS:
                 return log_wald(self.value, self.se, request, self.freedom)
@@ -72,12 +80,20 @@ class TableEvidence(Evidence):
         return self.sample.with_prior(self.table.layout.prior).spread(self.gradient()).information >= _LARGE
 
     def _posterior(self, request: Request) -> Iterator[Array]:
-        inflation = 1.0
-        if self.freedom is not None:
-            inflation = (
-                self.sample.design_effect(self.gradient()) * (request.critical(self.freedom) / request.z) ** 2
-            )
-        return dirichlet_draws(self.sample, self.table.layout.prior, request, inflation)
+        cells = self.table.smoothed
+        pull = np.nan_to_num(self._gradient_at(cells)) * self.table.unseen_weights
+        # Rounding dust is no pull.
+        pull[abs(pull) < 1e-12 * abs(pull).max()] = 0
+        pulls = [pull]
+        if self.metric is per_class.odds_ratio and cells.classes == 2:
+            # Either class alone can make it infinite, so each needs an unseen row.
+            pulls = [pull * (cells.truth == side) for side in dict.fromkeys(cells.truth.tolist())]
+        return mid_p_draws(self.sample, pulls, self.table.unseen_weights, request, self._inflation(request))
+
+    def _inflation(self, request: Request) -> float:
+        if self.freedom is None:
+            return 1.0
+        return self.sample.design_effect(self.gradient()) * (request.critical(self.freedom) / request.z) ** 2
 
     def classical(self, request: Request) -> Interval:
         if proportion := self.proportion():
@@ -119,11 +135,17 @@ class TallyEvidence(TableEvidence):
             return None
         if self.table.is_plain and self.counts_each_row_once:
             return Proportion(self.value, float(trials))
-        variance = replace(self.sample, clusters=None).spread(self.gradient()).variance
+        variance = self.sample.unclustered.spread(self.gradient()).variance
+        exposure = self.table.layout.cells.gradient(self.trials)
         if variance > 0:
-            size = self.value * (1 - self.value) / variance / self.sample.design_effect(self.gradient())
+            size = (
+                self.value
+                * (1 - self.value)
+                / variance
+                / self.sample.design_effect(self.gradient(), exposure)
+            )
         else:
-            size = self.sample.effective_size(self.table.layout.cells.gradient(self.trials))
+            size = self.sample.effective_size(exposure)
         return Proportion(self.value, size, self.freedom)
 
 
@@ -162,7 +184,7 @@ class PooledEvidence(TallyEvidence):
     def default(self, request: Request) -> Interval:
         if self.metric is per_class.prevalence and (self.table.prevalence is not None or self.classes.all()):
             return request.answer(self.value, self.value, "fixed, not estimated")
-        if self.metric is per_class.f1 and self.table.prevalence is None:
+        if self.metric is per_class.f1 and self.table.prevalence is None and self.table.weighs_rows_alike:
             # F1 is 2J / (1 + J), and the Jaccard index J is a plain proportion.
             jaccard = PooledEvidence(per_class.jaccard, self.table, self.classes, {}).default(request)
             low, high = (2 * end / (1 + end) for end in jaccard)
@@ -191,6 +213,13 @@ class MeanEvidence(TallyEvidence):
     def class_values(self) -> dict[Any, float]:
         values = self.averaged(self.table.shown.tally, **self.options)
         return {self.table.classes.labels[number]: values[number] for number in np.flatnonzero(self.classes)}
+
+    def default(self, request: Request) -> Interval:
+        if self.metric in per_class.RATIOS and not self._is_large():
+            # Any one class can make the mean infinite, so every cell needs a share of the prior.
+            draws = dirichlet_draws(self.sample, self.table.layout.prior, request, self._inflation(request))
+            return replace(percentile_interval(self.statistic, draws, request, "Dirichlet"), approximate=True)
+        return super().default(request)
 
     def why_undefined(self) -> str:
         lacking = [label for label, value in self.class_values.items() if isnan(value)]

@@ -19,6 +19,12 @@ def sum_by(index: Array, values: Array, size: int) -> Array:
     """Add up the last axis of `values` into `size` bins."""
     if values.ndim == 1:
         return np.bincount(index, values, size)
+    if values.ndim == 2 and values.flags.f_contiguous and len(index) <= len(values):
+        # Many resamples of a few cells, stored cell by cell.
+        by_bin = np.zeros((size, len(values)))
+        for place, column in zip(index.tolist(), values.T, strict=True):
+            by_bin[place] += column
+        return by_bin.T
     samples = int(np.prod(values.shape[:-1]))
     bins = index + size * np.arange(samples)[:, None]
     sums = np.bincount(bins.ravel(), values.ravel(), samples * size)

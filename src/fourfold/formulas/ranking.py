@@ -77,11 +77,19 @@ def average_precision(s: Sweep) -> Any:
     return dot(s.positives, s.tp / _flagged(s)), s.all_positives
 
 
-def average_precision_gradient(s: Sweep, value: float) -> tuple[Array, Array]:
+def precision_shifts(s: Sweep) -> tuple[Array, Array, Array]:
+    """Precision, and how one more positive and one more negative at or above each score move its term."""
     flagged = _flagged(s)
     precision, share = s.tp / flagged, s.positives / flagged
-    lift, drag = ((share * rate)[::-1].cumsum()[::-1] for rate in (1 - precision, precision))
-    return (precision + lift - value) / s.all_positives, -drag / s.all_positives
+    drag = share * precision
+    return precision, share - drag, drag
+
+
+def average_precision_gradient(s: Sweep, value: float, below: Any = (0.0, 0.0)) -> tuple[Array, Array]:
+    """For a stretch, `below` holds the sums of the two shifts over all lower scores."""
+    precision, *shifts = precision_shifts(s)
+    lift, drag = (shift[::-1].cumsum()[::-1] for shift in shifts)
+    return (precision + lift + (below[0] - value)) / s.all_positives, (drag + below[1]) / -s.all_positives
 
 
 def rate_gaps(s: Sweep) -> Any:

@@ -24,6 +24,26 @@ def wilson(proportion: Proportion, request: Request) -> Interval:
     return request.answer(low, high, "Wilson")
 
 
+def modified_wilson(proportion: Proportion, request: Request) -> Interval:
+    """Wilson's interval covers as little as 84% next to 0 and 1; there a Poisson bound mends it."""
+    share, size, freedom = proportion
+    interval = wilson(proportion, request)
+    most = 2 if round(size, 6) <= 50 else 3
+
+    def bound(rare: float, wilsons: float) -> float:
+        if not 0 < round(rare * size, 6) <= most:
+            return wilsons
+        from scipy.special import gammaincinv
+
+        shrunk = size * (request.z / request.critical(freedom)) ** 2
+        return min(wilsons, float(gammaincinv(rare * shrunk, 2 * request.tail)) / shrunk)
+
+    low, gap = bound(share, interval.low), bound(1 - share, 1 - interval.high)
+    if (low, gap) == (interval.low, 1 - interval.high):
+        return interval
+    return request.answer(low, 1 - gap, "modified Wilson")
+
+
 def clopper_pearson(proportion: Proportion, request: Request) -> Interval:
     from scipy.special import betaincinv
 
@@ -48,7 +68,7 @@ def log_wald(value: float, se: float, request: Request, freedom: float | None = 
 
 
 # The model's variance counts for as much as this many informative rows.
-_MODEL_ROWS = 10
+_MODEL_ROWS = 2
 
 
 def score_interval(
@@ -65,15 +85,16 @@ def score_interval(
     `model` gives the variance at a true value. It is rescaled towards the observed variance as far
     as the data can support, so small samples lean on the model and large ones on themselves.
     """
-    scale = 1.0
+    scale, rows = 1.0, _MODEL_ROWS + spread.information
     if isfinite(spread.variance) and model(value) > 0:
-        observed = spread.variance / model(value)
-        scale = (spread.information * observed + _MODEL_ROWS) / (spread.information + _MODEL_ROWS)
-    reach = request.critical(freedom) ** 2 * scale
+        scale = (spread.information * spread.variance / model(value) + _MODEL_ROWS) / rows
+    # The scale is itself uncertain: Student's t on Satterthwaite's 2 * rows, to first order.
+    student = request.z * (1 + (request.z**2 + 1) / (8 * rows)) if isfinite(rows) else request.z
+    reach = max(student, request.critical(freedom)) ** 2 * scale
 
     def edge(outside: float) -> float:
         inside = value
-        for _ in range(56):
+        for _ in range(48):
             middle = (inside + outside) / 2
             if (middle - value) ** 2 <= reach * model(middle):
                 inside = middle
@@ -82,6 +103,14 @@ def score_interval(
         return outside
 
     return request.answer(edge(bounds[0]), edge(bounds[1]), method)
+
+
+def auc_variance(auc: float, positives: float, negatives: float) -> float:
+    """Hanley and McNeil's model, with the smaller class as the more spread out: the cautious way round."""
+    fewer, more = sorted((positives, negatives))
+    area = max(auc, 1 - auc)
+    shape = (fewer - 1) * (1 - area) / (2 - area) + (more - 1) * area / (1 + area)
+    return auc * (1 - auc) * (1 + shape) / (positives * negatives)
 
 
 def newcombe_variance(auc: float, positives: float, negatives: float) -> float:

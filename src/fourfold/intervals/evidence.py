@@ -61,6 +61,15 @@ class Evidence(ABC):
     def se(self) -> float:
         return sqrt(self.spread.variance) if isfinite(self.value) else nan
 
+    def independent_rows(self, exposure: Array) -> float:
+        """How many equal, independent rows the cells that `exposure` marks are worth to this statistic."""
+        rows = self.sample.unclustered.effective_size(exposure)
+        return (
+            rows
+            if self.sample.clusters is None
+            else rows / self.sample.design_effect(self.gradient(), exposure)
+        )
+
     def proportion(self) -> Proportion | None:
         """The value as successes among trials, if that is what it is."""
         return None
@@ -86,7 +95,7 @@ class Evidence(ABC):
         low, high = self.bounds
         if not isfinite(high - low):
             return wald(self.value, self.se, request, "influence function", self.freedom)
-        size = self.sample.effective_size(np.ones(len(self.sample.totals)))
+        size = self.independent_rows(np.ones(len(self.sample.totals)))
         return score_interval(
             self.value,
             lambda truth: (truth - low) * (high - truth) / size,

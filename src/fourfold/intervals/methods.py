@@ -13,7 +13,9 @@ _WILSON = "Wilson (1927), Journal of the American Statistical Association 22:209
 _EFRON = "Efron and Tibshirani (1993), An Introduction to the Bootstrap"
 _HAMPEL = "Hampel (1974), Journal of the American Statistical Association 69:383"
 _RUBIN = "Rubin (1981), Annals of Statistics 9:130"
-_PERKS = "Perks (1947), Journal of the Institute of Actuaries 73:285"
+_MID_P = "Berry and Armitage (1995), The Statistician 44:417"
+_BROWN = "Brown, Cai and DasGupta (2001), Statistical Science 16:101"
+_HANLEY = "Hanley and McNeil (1982), Radiology 143:29"
 _NEWCOMBE = "Newcombe (2006), Statistics in Medicine 25:559"
 
 DESCRIBED = {
@@ -21,15 +23,26 @@ DESCRIBED = {
     "Wilson (via Jaccard)": Method(
         "Wilson score intervals for the Jaccard index J, carried over by F1 = 2J / (1 + J)", (_WILSON,)
     ),
+    "modified Wilson": Method(
+        "Wilson score intervals with a Poisson bound when at most three rows fall on one side",
+        (_WILSON, _BROWN),
+    ),
+    "modified Wilson (via Jaccard)": Method(
+        "modified Wilson intervals for the Jaccard index J, carried over by F1 = 2J / (1 + J)",
+        (_WILSON, _BROWN),
+    ),
     "Clopper-Pearson": Method("exact binomial intervals", ("Clopper and Pearson (1934), Biometrika 26:404",)),
     "Dirichlet": Method(
-        "equal-tailed intervals of a Dirichlet posterior over the cells, with a prior of one row in all",
-        (_RUBIN, _PERKS),
+        "Bayesian bootstrap intervals over the cells, with one unseen row added as in the mid-P interval",
+        (_RUBIN, _MID_P),
     ),
     "score": Method(
         "score intervals in the manner of Wilson's, rescaled to the observed variance", (_WILSON,)
     ),
-    "Newcombe score": Method("Newcombe's score intervals, rescaled to the observed variance", (_NEWCOMBE,)),
+    "Newcombe score": Method(
+        "Newcombe's score intervals, with Hanley and McNeil's variance rescaled towards the observed one",
+        (_NEWCOMBE, _HANLEY),
+    ),
     "influence function": Method("normal intervals with the influence function's variance", (_HAMPEL,)),
     "delta method": Method("normal intervals with the delta method's variance", (_HAMPEL,)),
     "log": Method(

@@ -1,12 +1,17 @@
 """How the counts were sampled, and the variance that this gives any statistic of them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import nan
 from typing import NamedTuple
 
 import numpy as np
 
 from fourfold.formulas.arrays import Array, dot, sum_by
+
+
+# The worst case of clustering counts for as much as this many informative rows.
+_CAUTION = 2
 
 
 class Clusters(NamedTuple):
@@ -61,12 +66,16 @@ class Sample:
     def freedom(self) -> int | None:
         return None if self.clusters is None else self.clusters.size - 1
 
-    @property
+    @cached_property
     def row_weights(self) -> Array:
         """The weight of a typical row in each cell. An empty cell takes the whole sample's."""
         typical = np.full(len(self.totals), self.squares.sum() / self.totals.sum())
         np.divide(self.squares, self.totals, out=typical, where=self.squares > 0)
         return typical
+
+    def merged(self, groups: Array) -> "Sample":
+        """Independent rows, with the cells of each group as one."""
+        return Sample(np.bincount(groups, self.totals), np.bincount(groups, self.squares))
 
     def with_prior(self, prior: Array) -> "Sample":
         """Independent rows, with part of a typical row added to each cell."""
@@ -93,14 +102,19 @@ class Sample:
             return float(sums.sum() ** 2 / dot(sums, sums))
         return float(dot(self.totals, exposure) ** 2 / dot(self.squares, exposure**2))
 
-    def design_effect(self, gradient: Array) -> float:
+    @cached_property
+    def unclustered(self) -> "Sample":
+        return self if self.clusters is None else replace(self, clusters=None)
+
+    def design_effect(self, gradient: Array, exposure: Array | None = None) -> float:
         """How many times clustering multiplies the variance; never less than 1."""
         if self.clusters is None:
             return 1.0
-        independent = replace(self, clusters=None)
-        clustered, plain = self.spread(gradient).variance, independent.spread(gradient).variance
-        if clustered > 0 and plain > 0:
-            return max(clustered / plain, 1.0)
-        # With no variation to learn from, a cluster counts as one row.
-        everything = np.ones(len(self.totals))
-        return max(independent.effective_size(everything) / self.effective_size(everything), 1.0)
+        exposure = np.ones(len(self.totals)) if exposure is None else exposure
+        worst = self.unclustered.effective_size(exposure) / self.effective_size(exposure)
+        clustered, plain = self.spread(gradient), self.unclustered.spread(gradient)
+        if not (clustered.variance > 0 and plain.variance > 0):
+            return max(worst, 1.0)
+        # A few errors cannot show how errors bunch, so lean towards a cluster counting as one row.
+        seen, rows = max(clustered.variance / plain.variance, 1.0), plain.information
+        return max(seen, (rows + _CAUTION) / (rows / seen + _CAUTION / worst))

@@ -99,7 +99,15 @@ class RankingEvidence(Evidence):
         return self.independent_rows(positive * 1.0), self.independent_rows(~positive * 1.0)
 
     def _score_interval(self, model: Callable[[float], float], request: Request, method: str) -> Interval:
-        return score_interval(self.value, model, self.spread, self.bounds, request, method, self.freedom)
+        spread, freedom = self.spread, None
+        if self.freedom is not None:
+            # The scarcer class sets the uncertainty, and may lie in very few of the clusters.
+            positive = np.arange(len(self.sample.totals)) < len(self.ranking.counts.scores)
+            scarcer = (positive if self.class_sizes[0] <= self.class_sizes[1] else ~positive) * 1.0
+            gradient, freedom = self.gradient(), self.sample.freedom_among(scarcer)
+            rows = self.sample.unclustered.spread(gradient).variance
+            spread = spread._replace(variance=rows * self.sample.design_effect(gradient, scarcer))
+        return score_interval(self.value, model, spread, self.bounds, request, method, freedom)
 
 
 class AucEvidence(RankingEvidence):
@@ -154,13 +162,17 @@ class AveragePrecisionEvidence(RankingEvidence):
             sweep, self.value, below[_rows_flagged(sweep)]
         )
 
-    @cached_property
+    @property
     def bias(self) -> float:
-        """Each positive counts itself in its own precision, which lifts the value by about this much."""
+        """About how much too high the value runs: each positive counts itself in its own precision."""
         if isinstance(self.ranking, PackedScores):
-            return float(sum(self._shifts.values())[0] / self.denominator)  # type: ignore[index]
-        lift = formulas.precision_shifts(self.ranking.sweep)[1]
-        return float(dot(lift, self.sample.row_weights[: len(lift)]) / self.denominator)
+            return float(sum(sums[0] for sums in self._shifts.values()) / self.denominator)
+        sweep = self.ranking.sweep
+        positive, negative = self.sample.merged(np.arange(2).repeat(len(sweep.tp))).row_weights
+        # Where negatives weigh more, as in a case-control sample, the first of them is seen too late.
+        sweep = sweep._replace(fp=sweep.fp + max(negative - positive, 0))
+        lift = formulas.precision_shifts(sweep)[1].sum() * positive / self.denominator
+        return float(self.value - self.metric(sweep) + lift)
 
     def default(self, request: Request) -> Interval:
         scarcity = sum(1 / size for size in self.class_sizes if size > 0)

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from math import inf, isnan
+from math import inf, isnan, sqrt
 from typing import Any
 
 import numpy as np
@@ -42,9 +42,13 @@ class TableEvidence(Evidence):
     def sample(self) -> Sample:
         return self.table.layout.sample
 
-    @property
+    @cached_property
     def freedom(self) -> float | None:
-        return None if self.table.cluster is None else self.sample.freedom
+        return (
+            None
+            if self.table.cluster is None
+            else self.sample.freedom_among(np.ones(len(self.sample.totals)))
+        )
 
     def statistic(self, counts: Array) -> Array:
         return np.asarray(self.evaluate(self.table.move(self.table.layout.cells.with_counts(counts))))
@@ -146,7 +150,7 @@ class TallyEvidence(TableEvidence):
             )
         else:
             size = self.sample.effective_size(exposure)
-        return Proportion(self.value, size, self.freedom)
+        return Proportion(self.value, size, self.sample.freedom_among(exposure))
 
 
 class OverallEvidence(TallyEvidence):
@@ -219,7 +223,31 @@ class MeanEvidence(TallyEvidence):
             # Any one class can make the mean infinite, so every cell needs a share of the prior.
             draws = dirichlet_draws(self.sample, self.table.layout.prior, request, self._inflation(request))
             return replace(percentile_interval(self.statistic, draws, request, "Dirichlet"), approximate=True)
-        return super().default(request)
+        interval = super().default(request)
+        if self.metric in per_class.RATIOS or self.table.cells.classes == 2:
+            return interval
+        # Errors that are slight in one small class add up over many. Draws repeat each of them once more.
+        repeats = 1 if self._is_large() else 2
+        bias, stretch = self._bias(), sqrt(1 + repeats * self._variance_shortfall())
+        centre = self.value + (repeats - 1) * bias
+        low, high = (self.value - bias + stretch * (end - centre) for end in interval)
+        return replace(interval, low=low, high=high)
+
+    def _bias(self) -> float:
+        cells = self.table.layout.cells
+        variances = cells.with_counts(self.sample.squares).tally
+        return per_class.bias_of_mean(
+            self.averaged, cells.tally, variances, self.classes, self.by_size, **self.options
+        )
+
+    def _variance_shortfall(self) -> float:
+        """The share that Bessel's correction within each class would add, the weightiest class apart."""
+        rows = self.table.row_tally.actual
+        parts = np.bincount(
+            self.table.layout.cells.truth, self.sample.squares * self.gradient() ** 2, len(rows)
+        )
+        added = parts / np.maximum(rows - 1, 1)
+        return float((added.sum() - added.max()) / parts.sum()) if parts.sum() > 1e-28 else 0.0
 
     def why_undefined(self) -> str:
         lacking = [label for label, value in self.class_values.items() if isnan(value)]

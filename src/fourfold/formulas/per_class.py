@@ -199,3 +199,19 @@ def mean_over_classes(metric: Metric, t: Tally, classes: Array, by_size: bool, *
     counted = classes & (t.actual.real > 0)
     shares = counted * t.actual if by_size else counted
     return t.total(np.where(counted, shares * values, 0)) / t.total(shares)
+
+
+@np.errstate(all="ignore")
+def bias_of_mean(
+    metric: Metric, t: Tally, variances: Tally, classes: Array, by_size: bool, **options: float
+) -> float:
+    """The second-order bias of `mean_over_classes`: half of each count's variance times its curvature."""
+    counts, step = np.array([*t]), 1e-2
+
+    def terms(scales: Array) -> Any:
+        moved = Tally(*(counts[:, None] * scales[..., None]))
+        return metric(moved, **options) * (moved.actual / t.actual.sum() if by_size else 1 / classes.sum())
+
+    up, level, down = (terms(1 + sign * step * np.eye(4)) for sign in (1, 0, -1))
+    halves = (up - 2 * level + down) / (step * counts) ** 2 * np.array([*variances]) / 2
+    return float(halves.sum(where=classes & np.isfinite(halves)))

@@ -80,13 +80,13 @@ class Cells:
     @cached_property
     def tally(self) -> Tally:
         size = 2 if self.classes == 2 else self.classes + self.strays
-        right = self.counts * (self.truth == self.predicted)
-        wrong = self.counts - right
-        tp, fn = sum_by(self.truth, right, size), sum_by(self.truth, wrong, size)
+        wrong = self.truth != self.predicted
+        by_truth = sum_by(self.truth + size * wrong, self.counts, 2 * size)
+        tp, fn = by_truth[..., :size], by_truth[..., size:]
         if size == 2:
             return Tally(tp, fn[..., ::-1], fn, tp[..., ::-1])
-        fp = sum_by(self.predicted, wrong, size)
-        total = self.counts.sum(axis=-1, keepdims=True)
+        fp = sum_by(self.predicted + size * wrong, self.counts, 2 * size)[..., size:]
+        total = by_truth.sum(axis=-1, keepdims=True)
         tn = total - tp - fp - fn
         # Subtracting weighted sums leaves rounding dust where the count is really 0.
         return Tally(tp, fp, fn, np.where(tn > 1e-14 * total, tn, 0.0))

@@ -9,7 +9,6 @@ import numpy as np
 
 from fourfold.formulas.arrays import Array, dot, sum_by
 
-
 # The worst case of clustering counts for as much as this many informative rows.
 _CAUTION = 2
 
@@ -101,6 +100,12 @@ class Sample:
             sums = self.clusters.sums(exposure)
             return float(sums.sum() ** 2 / dot(sums, sums))
         return float(dot(self.totals, exposure) ** 2 / dot(self.squares, exposure**2))
+
+    def freedom_among(self, exposure: Array) -> float | None:
+        """As `freedom`, but unequal clusters count for less, and only the marked cells count."""
+        if self.clusters is None:
+            return None
+        return min(self.effective_size(exposure), self.clusters.size - 1)
 
     @cached_property
     def unclustered(self) -> "Sample":

@@ -1,0 +1,53 @@
+"""The metrics of Scores."""
+
+import numpy as np
+from scipy.special import expit, log_ndtr, ndtri
+
+import fourfold as ff
+from coverage_study.family import Family
+from coverage_study.settings import Setting, spread_over
+
+# Each turns the truth, a standard normal and the separation into a score that is about 0 midway.
+SHAPES = {
+    "normal": lambda truth, z, gap: z + gap * (truth - 0.5),
+    "wide positives": lambda truth, z, gap: z * (1 + truth) / 1.6 + gap * (truth - 0.5),
+    "narrow positives": lambda truth, z, gap: z * (2 - truth) / 1.6 + gap * (truth - 0.5),
+    "skewed right": lambda truth, z, gap: -log_ndtr(-z) - 1 + gap * (truth - 0.5),
+    "skewed left": lambda truth, z, gap: log_ndtr(z) + 1 + gap * (truth - 0.5),
+    "tied": lambda truth, z, gap: np.round(z + gap * (truth - 0.5)).clip(-2, 2),
+}
+
+
+def separation(skill: float) -> float:
+    """With normal scores, from an AUC of 0.61 to one of 0.99."""
+    return 0.4 + 3 * skill
+
+
+def skill_for(auc: float) -> float:
+    return round(float(np.sqrt(2) * ndtri(auc) - 0.4) / 3, 4)
+
+
+def probabilities(setting: Setting, truth: np.ndarray, luck: np.ndarray, skill: float) -> np.ndarray:
+    """Calibrated if the scores are normal and `tilt` is 0.5; else too timid or too sure."""
+    gap = separation(skill)
+    score = SHAPES[setting.shape](truth, np.where(truth, luck, -luck), gap)
+    log_odds = gap * score + np.log(setting.prevalence / (1 - setting.prevalence))
+    return expit((log_odds * 2 ** (setting.tilt - 0.5)).clip(-30, 30))
+
+
+class ScoreFamily(Family):
+    def judge(self, setting, rows, rng):
+        score = probabilities(setting, rows.truth, rows.luck, setting.skill)
+        return ff.Scores(rows.truth, score, labels=[0, 1], **rows.columns)
+
+
+class Ranking(ScoreFamily):
+    name = "ranking"
+
+    def settings(self, draw):
+        for positives, n in ((10, 20), (10, 210), (50, 1000)):
+            yield Setting(self.name, n, round(positives / n, 4), skill_for(0.97), "normal")
+        yield from spread_over(self.name, 48, draw, list(SHAPES))
+
+    def estimates(self, setting, scores):
+        return {"AUC": scores.auc(), "Average precision": scores.average_precision(), "KS": scores.ks()}

@@ -1,0 +1,69 @@
+"""The settings of the study: a Latin hypercube, which fills the space with far fewer points than a grid."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import ceil
+from zlib import crc32
+
+import numpy as np
+
+DESIGNS = ("plain", "clustered", "plain", "weighted", "plain", "clustered", "plain", "case-control")
+
+
+@dataclass(frozen=True)
+class Setting:
+    family: str
+    n: int
+    prevalence: float
+    """The share of the rarest class in a sample."""
+    skill: float
+    """From 0, weak, to 1, near perfect."""
+    shape: str
+    design: str = "plain"
+    classes: int = 2
+    raters: int = 2
+    tilt: float = 0.5
+    """From 0 to 1: one more thing that each family varies, like which class is the harder."""
+
+    @property
+    def cases(self) -> float:
+        """The expected rows of the rarest class."""
+        return self.n * self.prevalence
+
+    @property
+    def shares(self) -> np.ndarray:
+        """Each class's share of a sample, falling evenly to the rarest."""
+        return np.linspace(2 / self.classes - self.prevalence, self.prevalence, self.classes)
+
+    def generator(self, purpose: str) -> np.random.Generator:
+        return np.random.default_rng(crc32(f"{purpose} {self}".encode()))
+
+
+def _size(place: float, prevalence: float, design: str) -> int:
+    """Most settings are small, where intervals fail; a fifth have 2,000 rows and a few 5,000."""
+    if place > 0.75:
+        return 2000 if place < 0.95 else 5000
+    least = max(5 / prevalence, 40 if design == "clustered" else 20)
+    return ceil(least * (max(1000, 4 * least) / least) ** ((place / 0.75) ** 2))
+
+
+def spread_over(
+    family: str,
+    count: int,
+    draw: int,
+    shapes: Sequence[str],
+    designs: Sequence[str] = DESIGNS,
+    classes: Sequence[int] = (2,),
+    raters: Sequence[int] = (2,),
+) -> Iterator[Setting]:
+    rng = np.random.default_rng([draw, crc32(family.encode())])
+    numbers = ((rng.permutation(count) + rng.random(count)) / count for _ in range(4))
+    choices = (
+        rng.permutation(np.resize(each, count)).tolist() for each in (shapes, designs, classes, raters)
+    )
+    for size, rarity, skill, tilt, shape, design, kinds, panel in zip(*numbers, *choices, strict=True):
+        prevalence = round(float(0.02 * (1 / kinds / 0.02) ** rarity), 3)
+        n = _size(size, prevalence, design)
+        yield Setting(
+            family, n, prevalence, round(float(skill), 2), shape, design, kinds, panel, round(float(tilt), 2)
+        )

@@ -1,13 +1,15 @@
 """Options that several commands share are declared once, as the fields of a dataclass."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import is_dataclass
+from pathlib import Path
 from typing import Any
 
 import typer
 
 from fourfold.cli.output import Output
+from fourfold.inputs.files import paths_of
 from fourfold.reports.document import Document
 
 
@@ -20,15 +22,15 @@ def as_command(run: Callable[..., Document | None]) -> Callable[..., None]:
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     def command(**given: Any) -> None:
-        paths = [str(value) for name, value in given.items() if name not in ("out", "figures")]
+        inputs = list(_inputs(given))
         for name, group in groups.items():
             given[name] = group(**{member: given.pop(member) for member in members[name]})
         output = next((value for value in given.values() if isinstance(value, Output)), None)
         if output:
-            output.check(inputs=paths)
+            output.check(inputs)
         document = run(**given)
         if output and document:
-            output.write(document)
+            output.write(document, inputs)
             raise typer.Exit(document.exit_code)
 
     own = [each for name, each in parameters.items() if name not in groups]
@@ -38,3 +40,11 @@ def as_command(run: Callable[..., Document | None]) -> Callable[..., None]:
     command.__annotations__ = {each.name: each.annotation for each in flat}
     command.__doc__ = run.__doc__
     return command
+
+
+def _inputs(given: dict[str, Any]) -> Iterator[Path]:
+    """Any value may name a file, but only a file's is a glob: `--score '*'` matches columns."""
+    for name, values in given.items():
+        for value in values if isinstance(values, list | tuple) else [values]:
+            if isinstance(value, str | Path) and name not in ("out", "figures"):
+                yield from paths_of(value) if "file" in name else [Path(value)]

@@ -13,9 +13,11 @@ class Displayed:
         return render_text(document_of(self)).rstrip("\n")
 
     def _repr_html_(self) -> Any:
-        from html import escape
+        from fourfold.reports.html import for_notebook
+        from fourfold.reports.results import document_of
 
-        return f"<pre>{escape(repr(self))}</pre>"
+        # A result with a repr of its own has no document, and None tells the notebook to show that.
+        return for_notebook(document_of(self)) if type(self).__repr__ is Displayed.__repr__ else None
 
     def plot(self, *, theme: str = "light", **options: Any) -> Any:
         """An Altair chart, which shows in notebooks and saves as SVG, PNG or PDF with `.save(path)`.

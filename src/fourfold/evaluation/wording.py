@@ -34,7 +34,7 @@ def printable(text: object) -> str:
     line = str(text)
     if line.isprintable():
         return line
-    overrides = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\u2028\u2029"
+    overrides = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\u2028\u2029\ufffe\uffff"
     return "".join(
         repr(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs") or char in overrides else char
         for char in line

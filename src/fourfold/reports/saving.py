@@ -1,9 +1,9 @@
 """Writing a file so that no reader ever sees half of it."""
 
+import errno
 import os
 import shutil
 from pathlib import Path
-from secrets import token_hex
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -12,8 +12,10 @@ def write_whole(path: Path, content: bytes) -> None:
         # A pipe or a device is written to, never replaced.
         path.write_bytes(content)
         return
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     path = Path(os.path.realpath(path))
-    draft = path.with_name(f".fourfold-{token_hex(8)}.tmp")
+    draft = path.with_name(f".fourfold-{os.urandom(8).hex()}.tmp")
     try:
         with draft.open("xb") as file:
             if path.exists():

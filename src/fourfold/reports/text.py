@@ -6,6 +6,7 @@ from itertools import zip_longest
 from rich.cells import cell_len, chop_cells
 
 from fourfold.evaluation.wording import printable
+from fourfold.reports.direction import marked
 from fourfold.reports.document import Document, Grid, Note, Paragraph, Working
 
 WIDTH = 80
@@ -24,7 +25,7 @@ def render_text(document: Document) -> str:
 
 def wrap(text: str, first: str = "", rest: str = "") -> str:
     lines = _folded(printable(text), WIDTH - len(first))
-    return "\n".join((rest if number else first) + line for number, line in enumerate(lines))
+    return "\n".join((rest if number else first) + marked(line) for number, line in enumerate(lines))
 
 
 def _folded(text: str, width: int) -> list[str]:
@@ -47,7 +48,7 @@ def _block(block: _Shown) -> str:
             )
         return "\n".join(lines)
     if isinstance(block, Working):
-        return block.text
+        return marked(block.text)
     return wrap(block.text, "* ", "  ") if isinstance(block, Note) else wrap(block.text)
 
 
@@ -79,4 +80,5 @@ def _narrow_to_fit(widths: list[int], align: str) -> None:
 
 def _padded(cell: str, width: int, align: str) -> str:
     padding = " " * (width - cell_len(cell))
+    cell = marked(cell, cell=True)
     return cell + padding if align == "l" else padding + cell

@@ -1,5 +1,12 @@
 """fourfold demo"""
 
+import os
+import sys
+import tempfile
+from contextlib import suppress
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -10,6 +17,11 @@ from fourfold.errors import InputError, listing
 from fourfold.evaluation.scores import Scores
 from fourfold.reports.document import Document
 from fourfold.reports.evaluation import confusion_report, scores_report
+from fourfold.reports.formats import render
+from fourfold.reports.saving import write_whole
+
+_STEM = "fourfold-demo"
+_LARGEST_REPORT = 5_000_000
 
 
 def run(
@@ -18,8 +30,9 @@ def run(
     ] = "breast-cancer",
     *,
     explain: Annotated[bool, Option("--explain", help="Show the working of each number.")] = False,
+    report: Annotated[bool, Option(help=f"Beside the text, write {_STEM}.html in this folder.")] = True,
     output: Output,
-) -> Document:
+) -> None:
     """Evaluate embedded data: a breast cancer classifier, or a worked example."""
     if example not in examples.EXAMPLES:
         raise InputError(f"There is no example {example!r}. Choose one of {listing(examples.EXAMPLES)}.")
@@ -36,4 +49,36 @@ def run(
         for note in document.notes
     ]
     document.notes.append("On your own file: fourfold evaluate FILE --truth COL --score COL")
-    return document
+    output.write(document)
+    if report and output.out is None and output.chosen_format == "text":
+        print(f"\n{_save_report(document)}", file=sys.stderr)
+
+
+def _save_report(document: Document) -> str:
+    """Write the page here, or else in a temporary folder, and say what became of it."""
+    page = render(document, "html")
+    for folder in (os.getcwd, lambda: tempfile.mkdtemp(prefix="fourfold-")):
+        with suppress(OSError):
+            path = _free_name(Path(folder()))
+            write_whole(path, page + _seal(page))
+            return f"Wrote a report with charts. Open it in a browser:\n{path}"
+    return "No folder could be written to, so there is no report with charts."
+
+
+def _free_name(folder: Path) -> Path:
+    paths = (folder / (_STEM + f"-{number}" * (number > 1) + ".html") for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path) or _is_untouched_demo(path))
+
+
+def _seal(page: bytes) -> bytes:
+    return f"\n<!-- fourfold demo {sha256(page).hexdigest()} -->\n".encode()
+
+
+def _is_untouched_demo(path: Path) -> bool:
+    """Only a page that the demo wrote, and that nobody has changed since, may be replaced."""
+    if path.is_symlink() or not path.is_file() or path.stat().st_size > _LARGEST_REPORT:
+        return False
+    if not os.access(path, os.R_OK | os.W_OK):
+        return False
+    content = path.read_bytes()
+    return content.endswith(_seal(content[: -len(_seal(b""))]))

@@ -10,7 +10,7 @@ from fourfold.reports.charts.forest import forest
 from fourfold.reports.charts.grids import matrix, pairwise
 from fourfold.reports.charts.of_results import chart_of
 from fourfold.reports.charts.parts import Spec
-from fourfold.reports.charts.rendering import for_page, image, standalone, vega_script
+from fourfold.reports.charts.rendering import for_page, images, standalone, vega_script
 from fourfold.reports.charts.themes import THEMES
 
 __all__ = [
@@ -22,7 +22,7 @@ __all__ = [
     "distributions",
     "for_page",
     "forest",
-    "image",
+    "images",
     "ladder",
     "matrix",
     "pairwise",

@@ -1,6 +1,7 @@
 """A chart made ready for a page, a notebook or an image file."""
 
 import textwrap
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -12,7 +13,6 @@ from fourfold.reports.charts.parts import Spec
 from fourfold.reports.charts.themes import THEMES
 from fourfold.reports.saving import write_whole
 
-IMAGE_FORMATS = ("svg", "png", "pdf")
 _WIDTH = 420
 
 
@@ -34,16 +34,17 @@ def standalone(spec: Spec, theme: str = "light") -> Spec:
     return {**spec, "title": title, "width": _WIDTH, "padding": 12, "config": THEMES[theme]}
 
 
-def image(spec: Spec, format: str) -> bytes:
-    """The chart as one of IMAGE_FORMATS."""
+def images(spec: Spec, formats: Iterable[str]) -> dict[str, bytes]:
+    """The chart in each of these formats: "svg", "png" or "pdf"."""
     import vl_convert
 
-    whole = standalone(spec)
-    if format == "svg":
-        return vl_convert.vegalite_to_svg(whole, allowed_base_urls=[]).encode()
-    if format == "png":
-        return vl_convert.vegalite_to_png(whole, scale=3, allowed_base_urls=[])
-    return vl_convert.vegalite_to_pdf(whole, allowed_base_urls=[])
+    svg = vl_convert.vegalite_to_svg(standalone(spec), allowed_base_urls=[])
+    makers: dict[str, Callable[[], bytes]] = {
+        "svg": svg.encode,
+        "png": lambda: vl_convert.svg_to_png(svg, scale=3),
+        "pdf": lambda: vl_convert.svg_to_pdf(svg),
+    }
+    return {format: makers[format]() for format in formats}
 
 
 @cache

@@ -1,0 +1,105 @@
+"""The methods paragraph: what was computed and how, ready to paste into a paper."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import fourfold
+from fourfold.evaluation.wording import percent
+from fourfold.formulas.metric import find_metric
+from fourfold.intervals.methods import describe_method
+from fourfold.reports.document import Block, Document, Note, Paragraph, Section
+
+Record = dict[str, Any]
+
+
+def full_layout(document: Document) -> list[Section]:
+    """The layout of a report that is sent on: it ends with its methods and their sources."""
+    return [*document.layout(), *_methods(document)]
+
+
+def _methods(document: Document) -> list[Section]:
+    records = [record for record in document.estimates if not record.get("undefined")]
+    if not records:
+        return []
+    sources: dict[str, int] = {}
+
+    def cite(citations: Iterable[str]) -> str:
+        numbers = sorted({sources.setdefault(each, len(sources) + 1) for each in citations if each})
+        return f" [{', '.join(map(str, numbers))}]" * bool(numbers)
+
+    variants: dict[str, dict[str | None, None]] = {}
+    for record in records:
+        variants.setdefault(record["metric"], {})[record["variant"]] = None
+    measures = [
+        find_metric(metric).title + _variants(kinds) + cite(find_metric(metric).citation.split("; "))
+        for metric, kinds in variants.items()
+    ]
+    sentences = [f"We computed {_joined(measures)} with fourfold {fourfold.__version__}."]
+    sentences += _conventions(document, records)
+    sentences.append(f"Intervals are two-sided, at {percent(records[0]['confidence'])} confidence.")
+    by_method: dict[Any, list[Record]] = {}
+    for record in records:
+        by_method.setdefault(describe_method(record["method"]), []).append(record)
+    for method, members in by_method.items():
+        sentences.append(
+            f"Those for {_named(members, records)} are {method.description}{cite(method.sources)}."
+        )
+    if rough := [record for record in records if record.get("approximate")]:
+        sentences.append(f"The coverage of those for {_named(rough, records)} is only approximate.")
+    sections = [Section("Methods", [Paragraph(" ".join(sentences))])]
+    references: list[Block] = [Note(f"[{number}] {source}.") for source, number in sources.items()]
+    return sections + [Section("References", references)] * bool(references)
+
+
+def _conventions(document: Document, records: list[Record]) -> list[str]:
+    sentences = []
+    read, used = document.input.get("rows_read"), document.input.get("rows_used")
+    if read is not None and used is not None and used < read:
+        sentences.append(f"Of {read:,} rows, {read - used:,} were left out and {used:,} were used.")
+    if any(record["threshold"] is not None for record in records):
+        sentences.append("A score at or above the threshold was called positive.")
+    if any(record["prevalence"] is not None for record in records):
+        sentences.append(
+            "Figures at another prevalence follow from Bayes' rule, and their intervals keep the observed "
+            "sample sizes."
+        )
+    return sentences
+
+
+def _variants(kinds: dict[str | None, None]) -> str:
+    if list(kinds) == [None]:
+        return ""
+    return f" ({'; '.join(kind or 'plain' for kind in kinds)})"
+
+
+def _named(members: list[Record], records: list[Record]) -> str:
+    """The members' metrics, each narrowed down where its other estimates are not among them."""
+    inside = set(map(id, members))
+    others: dict[str, set[str]] = {}
+    for record in records:
+        if id(record) not in inside:
+            others.setdefault(record["metric"], set()).add(_kind(record))
+    kinds: dict[str, dict[str, None]] = {}
+    for record in members:
+        kinds.setdefault(record["metric"], {})[_kind(record)] = None
+    names = []
+    for metric, mine in kinds.items():
+        theirs = others.get(metric, set())
+        details = ["in part"] if theirs & mine.keys() else [kind or "as observed" for kind in mine]
+        plain = not theirs or details == ["as observed"]
+        names.append(find_metric(metric).title + f" ({'; '.join(details)})" * (not plain))
+    return _joined(names)
+
+
+def _kind(record: Record) -> str:
+    details = [
+        record["variant"],
+        "differences" * (record.get("p_value") is not None),
+        "at another prevalence" * (record["prevalence"] is not None),
+        "on new data" * (record["basis"] != "sample"),
+    ]
+    return ", ".join(filter(None, details))
+
+
+def _joined(names: list[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]

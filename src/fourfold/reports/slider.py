@@ -1,0 +1,78 @@
+"""Every number that a report's slider can show, computed beforehand. The page only looks them up."""
+
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from fourfold.evaluation.drawing import Outline
+from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.wording import amount, exact, figure, percent
+from fourfold.reports.document import Slider
+from fourfold.reports.estimate_grids import interval_of
+
+METRICS = {
+    "recall": "Recall (sensitivity)",
+    "specificity": "Specificity",
+    "precision": "Precision (PPV)",
+    "npv": "NPV",
+    "f1": "F1",
+    "accuracy": "Accuracy",
+}
+# With weights or clusters each stop is a pass over the rows, so long inputs get fewer stops.
+_ROW_PASSES = 20_000_000
+_FEWEST_STOPS = 11
+
+
+def slider_table(slider: Slider, drawn: Outline) -> dict[str, Any]:
+    scores: Scores = slider.scores()
+    stops = drawn.stops
+    if drawn.approximate and (most := max(_ROW_PASSES // scores.n, _FEWEST_STOPS)) < len(stops):
+        stops = stops[:: len(stops) // most]
+    given = slider.threshold is not None and isfinite(slider.threshold)
+    start = float(slider.threshold or 0) if given else float(stops[len(stops) // 2])
+    thresholds = np.union1d(stops, [start]).tolist()
+    # A bootstrap at every stop would take a hundred times as long as the report.
+    method = None if slider.method == "bootstrap" else slider.method
+    methods: dict[str, None] = {}
+
+    def stop(threshold: float) -> dict[str, Any]:
+        confusion = scores.at(threshold)
+        records = {
+            metric: getattr(confusion, metric)().record(slider.confidence, method) for metric in METRICS
+        }
+        methods.update(
+            (record["method"] + ", approximate" * record["approximate"], None)
+            for record in records.values()
+            if not record["undefined"]
+        )
+        cells = {cell: getattr(confusion, cell) for cell in ("tp", "fn", "fp", "tn")}
+        rows = {"tp": "fn", "fn": "tp", "fp": "tn", "tn": "fp"}
+        return {
+            "threshold": threshold,
+            "text": exact(threshold),
+            "cells": {
+                cell: {"text": amount(count), "share": round(count / (count + cells[rows[cell]] or 1), 3)}
+                for cell, count in cells.items()
+            },
+            "metrics": {metric: _readout(record) for metric, record in records.items()},
+        }
+
+    table = [stop(threshold) for threshold in thresholds]
+    return {
+        "stops": table,
+        "start": thresholds.index(start),
+        "names": drawn.names,
+        "about": f"Under each value is its {percent(slider.confidence)} interval ({'; '.join(methods)}).",
+    }
+
+
+def _readout(record: dict[str, Any]) -> dict[str, Any]:
+    if record["undefined"]:
+        return {"text": "undefined", "interval": record["undefined"], "bar": None}
+    bar = [round(record[key], 4) for key in ("low", "value", "high")]
+    return {
+        "text": figure(record["value"]),
+        "interval": interval_of(record),
+        "bar": bar if all(map(isfinite, bar)) else None,
+    }

@@ -73,6 +73,8 @@ def ladder(table: Table) -> Spec:
         "format": ".3~%",
         "values": sorted({row["prevalence"] for row in given}),
         "labelOverlap": "greedy",
+        "labelSeparation": 4,
+        "tickCount": 100,  # With fewer, a log scale drops labels.
     }
     x = number("prevalence", "Prevalence", scale={"type": "log", "nice": False}, axis=axis)
     y, colour = number("value", "Value", scale=UNIT), colours("metric", titles.values())

@@ -42,12 +42,11 @@ def layer(mark: str | Spec, where: str | None = None, data: str | None = None, /
     return {**spec, "encoding": encoding}
 
 
-def guide(kind: str = "rule", **ends: float) -> Spec:
+def guide(**ends: float) -> Spec:
     """A dashed line of reference, between fixed values."""
-    encoding = {channel: {"datum": value, "type": "quantitative"} for channel, value in ends.items()}
-    for channel in ("x2", "y2"):
-        encoding.get(channel, {}).pop("type", None)
-    return once(layer({"type": kind, "style": "guide"}, **encoding))
+    main = {"type": "quantitative", "axis": {"grid": True, "tickCount": 5}}
+    encoding = {end: {"datum": value, **(main if end in "xy" else {})} for end, value in ends.items()}
+    return once(layer({"type": "rule", "style": "guide"}, **encoding))
 
 
 def once(spec: Spec) -> Spec:

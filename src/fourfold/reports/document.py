@@ -31,6 +31,8 @@ class Grid:
     caption: str = ""
     most_rows: int | None = None
     """The terminal shows only this many, and says so. Files hold every row."""
+    estimates: Sequence[dict[str, Any]] = ()
+    """Where each row is one estimate, their records. A page draws each interval beside its row."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import groupby
+from math import nan
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from markupsafe import Markup, escape
 
 import fourfold
 from fourfold.evaluation.wording import printable
+from fourfold.formulas.metric import find_metric
 from fourfold.reports import charts
 from fourfold.reports.direction import runs
 from fourfold.reports.document import Chart, Document, Grid, Note, Paragraph, Section, Slider, Working
@@ -53,7 +55,7 @@ def render_html(document: Document) -> str:
             beside = len(figures) == 1 and _is_narrow(section)
             sections.append(
                 {
-                    "title": section.title,
+                    "title": section.title.replace("score >= ", "score\xa0\u2265\xa0"),
                     "groups": groups,
                     "figures": figures,
                     "explorers": explorers,
@@ -97,6 +99,22 @@ def _is_narrow(section: Section) -> bool:
     )
 
 
+def _bars(grid: Grid) -> dict[str, Any] | None:
+    """Each row's interval as shares of one scale, from 0 or -1 to 1. Ratios and losses get none."""
+    limits = [
+        [record[key] for key in ("low", "value", "high")]
+        if find_metric(record["metric"]).bounds[1] <= 1
+        else [nan]
+        for record in grid.estimates
+    ]
+    drawn = [row if all(-1 <= value <= 1 for value in row) else [] for row in limits]
+    if not any(drawn):
+        return None
+    lowest = -1 if any(row[0] < 0 for row in drawn if row) else 0
+    places = [[round((value - lowest) / (1 - lowest), 3) for value in row] for row in drawn]
+    return {"lowest": lowest, "places": places}
+
+
 def _words(text: str, cell: bool = False) -> Markup:
     return Markup("").join(
         Markup("<bdi>{}</bdi>").format(part) if leftward else escape(part)
@@ -117,6 +135,6 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"words": _words, "printable": printable}
+    templates.filters |= {"words": _words, "printable": printable, "bars": _bars}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return templates

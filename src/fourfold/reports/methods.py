@@ -10,6 +10,10 @@ from fourfold.intervals.methods import describe_method
 from fourfold.reports.document import Block, Document, Note, Paragraph, Section
 
 Record = dict[str, Any]
+_CONVENTIONS = {
+    "auc": "In the AUC, tied scores count half.",
+    "average_precision": "Average precision is summed in steps, without interpolation.",
+}
 
 
 def full_layout(document: Document) -> list[Section]:
@@ -36,7 +40,8 @@ def _methods(document: Document) -> list[Section]:
     ]
     sentences = [f"We computed {_joined(measures)} with fourfold {fourfold.__version__}."]
     sentences += _conventions(document, records)
-    sentences.append(f"Intervals are two-sided, at {percent(records[0]['confidence'])} confidence.")
+    measured = " ".join(sentences)
+    sentences = [f"Intervals are two-sided, at {percent(records[0]['confidence'])} confidence."]
     by_method: dict[Any, list[Record]] = {}
     for record in records:
         by_method.setdefault(describe_method(record["method"]), []).append(record)
@@ -46,7 +51,7 @@ def _methods(document: Document) -> list[Section]:
         )
     if rough := [record for record in records if record.get("approximate")]:
         sentences.append(f"The coverage of those for {_named(rough, records)} is only approximate.")
-    sections = [Section("Methods", [Paragraph(" ".join(sentences))])]
+    sections = [Section("Methods", [Paragraph(measured), Paragraph(" ".join(sentences))])]
     references: list[Block] = [Note(f"[{number}] {source}.") for source, number in sources.items()]
     return sections + [Section("References", references)] * bool(references)
 
@@ -56,6 +61,10 @@ def _conventions(document: Document, records: list[Record]) -> list[str]:
     read, used = document.input.get("rows_read"), document.input.get("rows_used")
     if read is not None and used is not None and used < read:
         sentences.append(f"Of {read:,} rows, {read - used:,} were left out and {used:,} were used.")
+    metrics = {record["metric"] for record in records}
+    sentences += [sentence for metric, sentence in _CONVENTIONS.items() if metric in metrics]
+    if any(record["variant"] == "macro" for record in records):
+        sentences.append("Macro averages run over the classes that occur in the truth.")
     if any(record["threshold"] is not None for record in records):
         sentences.append("A score at or above the threshold was called positive.")
     if any(record["prevalence"] is not None for record in records):

@@ -133,6 +133,7 @@ def thresholds(
         about,
         [curves, *_cut()],
         {"metrics": lines},
+        height=260,
         params=_threshold(threshold),
     )
 

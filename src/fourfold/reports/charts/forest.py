@@ -100,7 +100,7 @@ def _values(records: list[Record], key: str) -> set[Any]:
 
 
 def _is_bounded(record: Record) -> bool:
-    return all(map(isfinite, find_metric(record["metric"]).bounds))
+    return isfinite(find_metric(record["metric"]).bounds[1])
 
 
 def _headline(records: list[Record]) -> list[Record]:

@@ -1,20 +1,28 @@
 """The methods of Scores that give curves and cut-offs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, cast
 
-from fourfold.errors import InputError, check_choice, warn
+from fourfold.errors import InputError, warn
 from fourfold.evaluation import curves
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.scoring.other_prevalence import ScoresAtPrevalence, ladder
 from fourfold.evaluation.scoring.partial_evidence import PartialAucEvidence, as_range
-from fourfold.evaluation.scoring.probability_metrics import ProbabilityMetrics
+from fourfold.evaluation.scoring.probability_metrics import ProbabilityMetrics, as_shares
+from fourfold.evaluation.scoring.rules import Rule
 from fourfold.evaluation.tables import Table
-from fourfold.evaluation.thresholds import Cutoff, best_by_youden
+from fourfold.evaluation.thresholds import Cutoff
 from fourfold.evaluation.wording import exact
 from fourfold.formulas import per_class
 from fourfold.formulas.partial_area import Strip
+from fourfold.inputs.numbers import as_share
+
+if TYPE_CHECKING:
+    from fourfold.evaluation.scores import Scores
+
+_LADDER = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.001)
 
 
 class ScoreAnalyses(ProbabilityMetrics, ABC):
@@ -80,10 +88,49 @@ class ScoreAnalyses(ProbabilityMetrics, ABC):
             source=self,
         )
 
-    def choose_threshold(self, rule: str = "youden") -> Cutoff:
-        """The observed score with the largest recall + specificity."""
-        check_choice("rule", rule, ["youden"])
+    def choose_threshold(
+        self,
+        rule: str | None = None,
+        value: Any = None,
+        *,
+        recall: float | None = None,
+        precision: float | None = None,
+        specificity: float | None = None,
+        cost: Mapping[str, float] | None = None,
+        beta: float | None = None,
+        prevalence: float | None = None,
+        confidence: float = 0.95,
+    ) -> Cutoff:
+        """The best cut-off by one rule; flagging nobody and flagging everybody are candidates.
+
+        Name "youden" (the default), "topleft" or "f1"; or give a target `recall`, `precision` or
+        `specificity`, a `cost` such as {"fn": 20, "fp": 1}, or the `beta` of F-beta.
+        `("recall", 0.8)` is the same as `recall=0.8`. `prevalence` chooses for another share of positives.
+        """
+        given = {
+            "recall": recall,
+            "precision": precision,
+            "specificity": specificity,
+            "cost": cost,
+            "beta": beta,
+        }
+        return Cutoff.of(self._ranking, self.at, Rule.of(rule, value, given, prevalence), confidence)
+
+    def at_prevalence(self, prevalence: float) -> ScoresAtPrevalence:
+        """The curves, tables and cut-offs where positives have another share."""
         if not all(self._ranking.class_rows):
-            raise InputError("Choosing a threshold needs both positives and negatives in the truth.")
-        threshold, midpoint, ties = best_by_youden(self._ranking.counts)
-        return Cutoff(threshold, midpoint, ties, rule, self.at(threshold))
+            raise InputError("`prevalence=` needs both classes in the truth, to know the rates of each.")
+        return ScoresAtPrevalence(cast("Scores", self), as_share(prevalence, "prevalence"))
+
+    def ladder(
+        self, threshold: float | None = None, prevalences: Any = _LADDER, confidence: float = 0.95
+    ) -> Table:
+        """Precision, NPV and average precision at each prevalence, beside the AUC, which stays the same.
+
+        Scores within [0, 1] are cut at 0.5 unless a `threshold` is given; others need one.
+        """
+        scores = cast("Scores", self)
+        threshold = scores.default_threshold if threshold is None else threshold
+        if threshold is None:
+            raise InputError("The scores are not within [0, 1], so the ladder needs a `threshold=`.")
+        return ladder(scores, threshold, as_shares(prevalences, "prevalences"), confidence)

@@ -1,44 +1,170 @@
-"""Choosing a cut-off."""
+"""A chosen cut-off, and what it does on this sample and on new data."""
 
-from dataclasses import dataclass
-from math import isfinite
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil, log
 
-import numpy as np
-
-from fourfold.counting.score_counts import ScoreCounts
+from fourfold.counting.ranking import Ranking
+from fourfold.errors import InputError, counted, warn
 from fourfold.evaluation.confusion import Confusion
-from fourfold.evaluation.wording import exact, figure
-from fourfold.formulas.ranking import rate_gaps
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.scoring.choosing import assured_threshold, best_threshold, midpoint_below
+from fourfold.evaluation.scoring.new_data import NewDataEvidence, held_out_rates, with_rates
+from fourfold.evaluation.scoring.rules import Rule
+from fourfold.evaluation.tables import Summary
+from fourfold.evaluation.wording import exact, figure, percent
+from fourfold.formulas import workload
+from fourfold.intervals.interval import Request
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Cutoff:
     """A chosen threshold. Rows are positive when score >= threshold."""
 
     threshold: float
-    """An observed score."""
-    midpoint: float
-    """Halfway to the next lower score, as pROC reports it. It gives the same table."""
+    """An observed score, or infinity when the best is to flag nobody."""
     ties: int
-    """How many thresholds are equally good. The lowest is given."""
-    rule: str
-    confusion: Confusion
+    """How many thresholds are equally good. The lowest is given; for a target, the highest."""
+    reached: bool
+    """False when no threshold meets the target. This one then comes nearest."""
+    confidence: float
+    _rule: Rule
+    _ranking: Ranking
+    _at: Callable[[float], Confusion]
+    _is_assured: bool = False
 
-    def __repr__(self) -> str:
-        recall, specificity = self.confusion.recall().value, self.confusion.specificity().value
-        return (
-            f"score >= {exact(self.threshold)} ({self.rule}): recall {figure(recall, 3)}, "
-            f"specificity {figure(specificity, 3)}"
+    @classmethod
+    def of(
+        cls, ranking: Ranking, at: Callable[[float], Confusion], rule: Rule, confidence: float
+    ) -> "Cutoff":
+        if not all(ranking.class_rows):
+            raise InputError("Choosing a threshold needs both positives and negatives in the truth.")
+        cutoff = cls(*best_threshold(ranking, rule), Request(confidence).confidence, rule, ranking, at)
+        if not cutoff.reached:
+            warn(cutoff._out_of_reach())
+        return cutoff
+
+    @property
+    def rule(self) -> str:
+        return self._rule.name
+
+    @property
+    def target(self) -> float | None:
+        return self._rule.target if self._rule.is_target else None
+
+    @property
+    def prevalence(self) -> float | None:
+        return self._rule.prevalence
+
+    @cached_property
+    def midpoint(self) -> float:
+        """Halfway to the next lower score, as pROC reports it. It gives the same table."""
+        return midpoint_below(self._ranking, self.threshold)
+
+    @property
+    def flags(self) -> str:
+        """Who is flagged: "nobody", "some" or "everybody"."""
+        lowest, highest = self._ranking.score_range()
+        return "nobody" if self.threshold > highest else "everybody" if self.threshold == lowest else "some"
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        """The table on this sample, at `prevalence` if one was given. Tuning flatters it."""
+        return self._moved(self._at(self.threshold))
+
+    def _moved(self, confusion: Confusion) -> Confusion:
+        return confusion if self.prevalence is None else confusion.at_prevalence(self.prevalence)
+
+    @cached_property
+    def on_sample(self) -> dict[str, Estimate]:
+        """The rates, and the alerts, false alarms, misses and cost per 1,000 rows, by name."""
+        return self._figures(self.confusion)
+
+    @cached_property
+    def on_new_data(self) -> dict[str, Estimate]:
+        """The same figures with the flattery of tuning taken out, by cross-validating the choice."""
+        if self._is_assured:
+            raise InputError("An assured cut-off was not tuned to look its best. Use on_sample.")
+        rates = held_out_rates(self._ranking, self._rule, self.threshold)
+        figures = self._figures(self._moved(with_rates(self._at(self.threshold), rates)))
+        return {
+            name: replace(each, evidence=NewDataEvidence(each.evidence), n=self.confusion.n, basis="new-data")
+            for name, each in figures.items()
+        }
+
+    def _figures(self, table: Confusion) -> dict[str, Estimate]:
+        rule = self._rule
+        figures = [table.recall(), table.specificity(), table.precision(), table.npv(), table.f1()]
+        if rule.name == "youden":
+            figures.append(table.youden())
+        if rule.name == "fbeta":
+            figures.append(table.fbeta(rule.beta))
+        per_1000 = workload.alerts_per_1000, workload.false_alarms_per_1000, workload.misses_per_1000
+        figures += [table._per_class(metric, None, None) for metric in per_1000]
+        if rule.name == "cost":
+            cost = table._per_class(workload.cost_per_1000, None, None, fn=rule.miss, fp=rule.false_alarm)
+            figures.append(replace(cost, variant=None))
+        return {each.metric: each for each in figures}
+
+    @cached_property
+    def assured(self) -> "Cutoff | None":
+        """The cut-off that meets the target on new data with `confidence`; None if the data show none."""
+        if not self._rule.is_target or self._is_assured:
+            return None
+        rate, request = getattr(self.confusion, self.rule)().evidence, Request(self.confidence)
+        inflation = 1.0
+        if rate.freedom is not None:
+            inflation = rate.sample.design_effect(rate.gradient())
+            inflation *= (request.critical(rate.freedom) / request.z) ** 2
+        found = assured_threshold(self._ranking, self._rule, 1 - self.confidence, inflation)
+        return None if found is None else replace(self, threshold=found, ties=1, _is_assured=True)
+
+    def summary(self, confidence: float | None = None, method: str | None = None) -> Summary:
+        """The figures on this sample and on new data, and those of the assured cut-off."""
+        estimates = list(self.on_sample.values())
+        if not self._is_assured:
+            estimates += self.on_new_data.values()
+        if self.assured and self.assured.threshold != self.threshold:
+            estimates += [replace(each, variant="assured") for each in self.assured.on_sample.values()]
+        return Summary(estimates, self.confusion.audit, self.notes(), confidence or self.confidence, method)
+
+    def notes(self) -> list[str]:
+        notes = [] if self.reached else [self._out_of_reach()]
+        if self.ties > 1 and not self._rule.is_target:
+            notes.append(f"{counted(self.ties, 'cut-off')} are equally good; the lowest is given.")
+        if self.reached and self._rule.is_target and not self._is_assured and self.assured is None:
+            notes.append(self._no_assurance())
+        return notes
+
+    def _out_of_reach(self) -> str:
+        best = figure(getattr(self.confusion, self.rule)().value)
+        return f"No cut-off reaches {self._rule}. The best that can be reached is {best}, and that is given."
+
+    def _no_assurance(self) -> str:
+        lead = f"No cut-off can be shown to keep {self._rule} with {percent(self.confidence)} confidence."
+        if self._rule.target == 1:
+            return f"{lead} No sample can show a rate of exactly 1."
+        if self.rule == "precision":
+            return f"{lead} Lower the target, or collect more rows."
+        needed = ceil(log(1 - self.confidence) / log(self._rule.target))
+        side = "positive" if self.rule == "recall" else "negative"
+        return f"{lead} That takes at least {counted(needed, f'independent {side}')} on the right side of it."
+
+    @property
+    def action(self) -> str:
+        """The decision, in words."""
+        condition = f"score >= {exact(self.threshold)}"
+        return {"nobody": "flag nobody", "everybody": f"flag everybody, {condition}"}.get(
+            self.flags, condition
         )
 
-
-def best_by_youden(counts: ScoreCounts) -> tuple[float, float, int]:
-    """The threshold, its midpoint and the number of ties."""
-    sweep = counts.sweep
-    gaps = rate_gaps(sweep)
-    # Whole counts tie exactly; sums of sampling weights tie only up to rounding.
-    slack = 1e-13 * sweep.all_positives * sweep.all_negatives * counts.weights.sampled
-    best = np.flatnonzero(gaps >= gaps.max() - slack)
-    threshold, next_lower = float(counts.scores[best[-1]]), float(counts.scores[best[-1] :][:2][-1])
-    midpoint = threshold / 2 + next_lower / 2
-    return threshold, midpoint if isfinite(midpoint) and midpoint > next_lower else threshold, len(best)
+    def __repr__(self) -> str:
+        rates = ", ".join(
+            f"{name} {figure(getattr(self.confusion, name)().value, 3)}"
+            for name in ("recall", "specificity", "precision")
+        )
+        details = [self.rule if self.target is None else f"{self.rule} >= {exact(self.target)}"]
+        details += ["out of reach"] * (not self.reached) + ["assured"] * self._is_assured
+        details += [] if self.prevalence is None else [f"at prevalence {exact(self.prevalence)}"]
+        return f"{self.action} ({', '.join(details)}): {rates}"

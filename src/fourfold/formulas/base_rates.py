@@ -3,6 +3,7 @@
 import numpy as np
 
 from fourfold.formulas.arrays import Array, sum_by
+from fourfold.formulas.ranking import Sweep
 
 
 @np.errstate(all="ignore")
@@ -21,3 +22,18 @@ def gradient_before_moving(gradient: Array, counts: Array, is_positive: Array, p
     means = sum_by(side, counts * gradient, 2) / sum_by(side, counts, 2)
     moved: Array = (gradient - means[side]) * class_factors(counts, is_positive, prevalence)
     return moved
+
+
+@np.errstate(all="ignore")
+def moved_sweep(s: Sweep, prevalence: float) -> Sweep:
+    """The total stays the same."""
+    total = s.all_positives + s.all_negatives
+    positives, negatives = prevalence * total, (1 - prevalence) * total
+    up = np.expand_dims(np.divide(positives, s.all_positives), -1)
+    down = np.expand_dims(np.divide(negatives, s.all_negatives), -1)
+    return Sweep(s.positives * up, s.negatives * down, s.tp * up, s.fp * down, positives, negatives)
+
+
+@np.errstate(all="ignore")
+def precision_from_ratio(likelihood_ratio: Array, prevalence: float) -> Array:
+    return np.asarray(1 / (1 + (1 - prevalence) / (prevalence * likelihood_ratio)))

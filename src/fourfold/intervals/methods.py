@@ -82,6 +82,20 @@ DESCRIBED = {
         "recovered from the intervals of the two parts and their correlation (MOVER)",
         ("Zou and Donner (2008), Statistics in Medicine 27:1693",),
     ),
+    "exact McNemar": Method(
+        "normal intervals for paired proportions, with the p-value of McNemar's exact test",
+        ("McNemar (1947), Psychometrika 12:153",),
+    ),
+    "open Dirichlet": Method(
+        "equal-tailed intervals of the Bayesian bootstrap within each class, each limit allowing for "
+        "half an unseen row beyond either end of the scores",
+        (_RUBIN,),
+    ),
+    "cross-validated": Method(
+        "approximate: those of a table of the sample's size, with the rates found by choosing the cut-off "
+        "again in repeated ten-fold cross-validation",
+        ("Stone (1974), Journal of the Royal Statistical Society B 36:111",),
+    ),
     "noise-adjusted": Method("normal intervals whose lower end allows for the gaps that noise alone gives"),
     "certain": Method("single points, as one sure and wrong forecast makes the loss infinite"),
     "percentile bootstrap": Method("percentile bootstrap intervals", (_EFRON,)),

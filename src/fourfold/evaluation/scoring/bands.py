@@ -33,6 +33,29 @@ def banded(ranking: Ranking, band_of: Callable[[Array], Array], bands: int) -> t
     return Sample(weights.totals, weights.squares, clusters=clusters), weights.rows
 
 
+def band_edges(ranking: Ranking, each_class: int, around: float | None = None) -> Array:
+    """The lowest score of each band, falling. Bands are finest in each class's tails and `around` a score."""
+    counts = ranking.counts
+    distinct, sweep = len(counts.scores), counts.sweep
+    if distinct <= 2 * each_class:
+        return counts.scores
+    places = [np.array([distinct - 1])]
+    for passed, rows in zip((sweep.tp, sweep.fp), ranking.class_rows, strict=True):
+        tail = np.geomspace(0.5 / rows, 0.5, each_class // 4)
+        shares = np.concatenate([tail, 1 - tail, np.linspace(0, 1, each_class // 2)])
+        reached = passed.searchsorted(np.maximum(shares * (1 - 1e-12), 1e-300) * passed[-1])
+        places += [reached - 1, reached]
+    if around is not None:
+        steps = np.geomspace(1, distinct, each_class // 2).astype(np.intp)
+        places.append(np.count_nonzero(counts.scores >= around) - 1 + np.concatenate([-steps, [0], steps]))
+    return np.asarray(counts.scores[np.unique(np.concatenate(places).clip(0, distinct - 1))])
+
+
+def banded_at(ranking: Ranking, edges: Array) -> tuple[Sample, Array]:
+    """Laid out like the ranking's own cells, as if each score had been lowered to its band's edge."""
+    return banded(ranking, lambda scores: (-edges).searchsorted(-scores), len(edges))
+
+
 def share(sample: Sample, hits: Array, among: Array) -> Proportion:
     """The share of the cells `among` that is in the cells `hits`, with its effective size."""
     trials = float(dot(sample.totals, among * 1.0))

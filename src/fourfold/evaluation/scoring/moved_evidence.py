@@ -1,0 +1,86 @@
+"""Precision over all thresholds, where positives have another share."""
+
+from dataclasses import replace
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from fourfold.counting.ranking import Ranking
+from fourfold.counting.score_counts import sweep_of
+from fourfold.evaluation.ranking_evidence import RankingEvidence
+from fourfold.evaluation.scoring.bands import band_edges, banded_at
+from fourfold.evaluation.table_working import equation
+from fourfold.evaluation.wording import exact, figure
+from fourfold.formulas.arrays import Array
+from fourfold.formulas.base_rates import gradient_before_moving, moved_sweep
+from fourfold.formulas.ranking import Sweep, average_precision, average_precision_gradient
+from fourfold.intervals.interval import Interval, Request
+from fourfold.intervals.resampling import dirichlet_draws, percentile_interval
+from fourfold.intervals.sample import Sample
+
+_BANDS_A_CLASS = 80
+
+
+class MovedAveragePrecisionEvidence(RankingEvidence):
+    metric = average_precision
+
+    def __init__(self, ranking: Ranking, prevalence: float) -> None:
+        self.ranking, self.prevalence = ranking, prevalence
+        self.value = min(float(sum(ranking.map_sweeps(self._of))), 1.0)
+
+    def _of(self, sweep: Sweep) -> Any:
+        return average_precision(moved_sweep(sweep, self.prevalence))
+
+    def statistic(self, counts: Array) -> Array:
+        return np.asarray(self._of(sweep_of(counts)))
+
+    @np.errstate(all="ignore")
+    def gradient(self) -> Array:
+        counts = self.ranking.counts
+        slopes = average_precision_gradient(moved_sweep(counts.sweep, self.prevalence), self.value)
+        is_positive = np.arange(2 * len(counts.scores)) < len(counts.scores)
+        return gradient_before_moving(
+            np.concatenate(slopes), self.sample.totals, is_positive, self.prevalence
+        )
+
+    def default(self, request: Request) -> Interval:
+        """At a low prevalence the few highest negatives decide the value, so no normal interval holds.
+
+        The lower limit allows for an unseen negative above every score and an unseen positive below
+        them all; the upper limit for the reverse.
+        """
+        bands = banded_at(self.ranking, band_edges(self.ranking, _BANDS_A_CLASS))[0]
+        totals, squares = (cells.reshape(2, -1) for cells in (bands.totals, bands.squares))
+        typical = squares.sum(axis=1) / totals.sum(axis=1)
+        # Half a row of each class at each end; a limit leaves out those that would favour it.
+        ends = typical[:, None] * [0.5, 0.5]
+        padded = Sample(
+            np.column_stack([ends[:, 0], totals, ends[:, 1]]).ravel(),
+            np.column_stack([ends[:, 0] * typical, squares, ends[:, 1] * typical]).ravel(),
+        )
+        width = totals.shape[1] + 2
+        worse, better = np.ones((2, 2 * width))
+        worse[[0, -1]] = better[[width - 1, width]] = 0
+        inflation = 1.0
+        if self.freedom is not None:
+            inflation = self.sample.design_effect(self.gradient())
+            inflation *= (request.critical(self.freedom) / request.z) ** 2
+        if not inflation < np.inf:
+            return request.answer(nan, nan, "none")
+        draws = list(dirichlet_draws(padded, np.zeros(2 * width), request, inflation))
+        low, high = (
+            percentile_interval(self.statistic, (batch * kept for batch in draws), request, "open Dirichlet")
+            for kept in (worse, better)
+        )
+        # Pooling scores into bands lowers the value a little; the limits move back with it.
+        scale = self.value / float(self.statistic(bands.totals))
+        return replace(low, low=low.low * scale, high=high.high * scale)
+
+    def working(self) -> list[str]:
+        share, rest = exact(self.prevalence), f"(1 - {exact(self.prevalence)})"
+        return [
+            "By Bayes' rule, at each threshold:",
+            f"  precision = {share} * recall / ({share} * recall + {rest} * fpr)",
+            *equation(self.metric.name, self.metric.text, figure(self.value)),
+        ]

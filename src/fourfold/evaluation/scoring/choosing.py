@@ -29,7 +29,8 @@ def slack(best: Array, sampled: bool) -> Array:
 def with_nobody(sweep: Sweep) -> Sweep:
     """One more step at the start, at which nobody is flagged."""
     start = [(0, 0)] * (sweep.tp.ndim - 1) + [(1, 0)]
-    return Sweep(*(np.pad(part, start) for part in sweep[:4]), *sweep[4:])
+    positives, negatives, tp, fp = (np.pad(part, start) for part in sweep[:4])
+    return sweep._replace(positives=positives, negatives=negatives, tp=tp, fp=fp)
 
 
 def best_threshold(ranking: Ranking, rule: Rule) -> Choice:
@@ -79,9 +80,10 @@ def assured_threshold(ranking: Ranking, rule: Rule, risk: float, design_effect: 
         weight = np.where(total > 1e-9 * usual, getattr(squared, cell) / total, usual)
         weights.append(np.where(weight > 0, weight, usual))
         rows.append(np.maximum(total, 0) / weights[-1] / design_effect)
+    hits, misses = rows
     balance = weights[0] / weights[1]
     if rule.name != "precision":
-        passed = _shown_above(*rows, rule.target / (rule.target + (1 - rule.target) * balance), risk)
+        passed = _shown_above(hits, misses, rule.target / (rule.target + (1 - rule.target) * balance), risk)
     else:
         if rule.prevalence is not None:
             moved = moved_sweep(sweep, rule.prevalence)
@@ -90,7 +92,7 @@ def assured_threshold(ranking: Ranking, rule: Rule, risk: float, design_effect: 
         sizes = flagged[-1] / 2.0 ** np.arange(max(int(np.log2(flagged[-1] / 8)), 1))
         starts = np.unique(flagged.searchsorted(sizes))
         target = rule.target / (rule.target + (1 - rule.target) * balance)
-        passed = _runs_from(starts, _shown_above(*rows, target, risk / len(starts)))
+        passed = _runs_from(starts, _shown_above(hits, misses, target, risk / len(starts)))
     if not passed.any():
         return None
     gain = np.where(passed, t.tn if rule.name == "recall" else t.tp, -inf)

@@ -50,7 +50,12 @@ class MovedAveragePrecisionEvidence(RankingEvidence):
         The lower limit allows for an unseen negative above every score and an unseen positive below
         them all; the upper limit for the reverse.
         """
-        bands = banded_at(self.ranking, band_edges(self.ranking, _BANDS_A_CLASS))[0]
+        edges = band_edges(self.ranking, _BANDS_A_CLASS)
+        counts = self.ranking.counts
+        # Precision counts only where recall rises, so a band without positives can join the next.
+        found = counts.sweep.tp[len(counts.scores) - 1 - counts.scores[::-1].searchsorted(edges)]
+        edges = edges[(np.diff(found, prepend=0) > 0) | (edges == edges[-1])]
+        bands = banded_at(self.ranking, edges)[0]
         totals, squares = (cells.reshape(2, -1) for cells in (bands.totals, bands.squares))
         typical = squares.sum(axis=1) / totals.sum(axis=1)
         # Half a row of each class at each end; a limit leaves out those that would favour it.

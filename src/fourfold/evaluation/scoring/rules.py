@@ -94,7 +94,7 @@ class Rule(NamedTuple):
             "topleft": "the point nearest the top left corner of the ROC curve",
             "f1": "the best F1",
             "fbeta": f"the best F-beta with beta {exact(self.beta)}",
-            "cost": f"the least cost, at {exact(self.miss)} a miss and {exact(self.false_alarm)} a false alarm",
+            "cost": f"the least cost (a miss {exact(self.miss)}, a false alarm {exact(self.false_alarm)})",
         }
         return aims.get(self.name) or f"{self.name} of at least {exact(self.target)}"
 

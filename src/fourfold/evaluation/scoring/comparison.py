@@ -1,0 +1,170 @@
+"""Which model is better, and by how much."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from math import nan
+from typing import Any
+
+import numpy as np
+
+from fourfold.errors import InputError, check_choice, listing
+from fourfold.evaluation.confusion import Confusion
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.scoring.by_name import check_metric, options_of
+from fourfold.evaluation.scoring.contenders import Entry, LabelledModels, Question, ScoredModels
+from fourfold.evaluation.scoring.differences import Difference, UnpairedEvidence
+from fourfold.evaluation.tables import Table
+from fourfold.formulas.paired_tests import holm
+from fourfold.inputs.audit import Audit
+from fourfold.inputs.classes import Stated
+from fourfold.inputs.columns import gather
+
+MAX_MODELS = 50
+
+
+class Comparison(Table):
+    """One difference a row. `p_holm` allows for all the rows together; the intervals are each on its own."""
+
+    def __init__(
+        self,
+        differences: Iterable[Difference],
+        audit: Audit | None = None,
+        confidence: float = 0.95,
+        method: str | None = None,
+    ) -> None:
+        self.differences, self.audit = tuple(differences), audit
+        sides = {id(side.evidence): side for each in self.differences for side in (each.first, each.second)}
+        self.estimates = tuple(sides.values())
+        intervals = [each.interval(confidence, method) for each in self.differences]
+        p_values = np.array([nan if each.p_value is None else each.p_value for each in intervals])
+        labels = [each.label for each in self.differences]
+        columns = {
+            "first": [each.first.model for each in self.differences],
+            "second": [each.second.model for each in self.differences],
+            "difference": [each.value for each in self.differences],
+            "low": [each.low for each in intervals],
+            "high": [each.high for each in intervals],
+            "p_value": p_values,
+            "p_holm": holm(p_values),
+            "first_value": [each.first.value for each in self.differences],
+            "second_value": [each.second.value for each in self.differences],
+            "metric": [each.metric for each in self.differences],
+            "n": [each.n for each in self.differences],
+        }
+        # Only the first few columns print, so the label leads only where there is one.
+        by_label = any(label is not None for label in labels)
+        super().__init__(
+            "comparison", {"label": labels} | columns if by_label else columns | {"label": labels}
+        )
+
+
+def compare(truth: Any, a: Any, b: Any, metric: str = "auc", **arguments: Any) -> Difference:
+    """Model `a` minus model `b` on the same rows, with an interval and a p-value.
+
+    They are scores for a metric of `Scores`, predicted classes for one of `Confusion`, or scores again
+    when a `threshold` cuts them. The other arguments are those of `compare_models`.
+    """
+    named = isinstance(a, str) and isinstance(b, str) and a != b
+    first, second = entries(truth, {a: a, b: b} if named else {"a": a, "b": b}, metric, **arguments)[0]
+    return first.minus(second)
+
+
+def compare_models(
+    truth: Any,
+    models: Mapping[str, Any] | Sequence[str],
+    metric: str = "auc",
+    *,
+    baseline: str | None = None,
+    confidence: float = 0.95,
+    method: str | None = None,
+    **arguments: Any,
+) -> Comparison:
+    """Every pair of `models`, or each against a `baseline`, with Holm's correction.
+
+    `models` maps names to columns, or lists columns of `data`. Rows that lack a value for any model are
+    left out for all. `threshold` is one cut-off, or one for each model. `prevalence` moves the metric.
+    `labels`, `order`, `positive`, `ignore`, `count`, `sample_weight`, `cluster` and `data` are those of
+    `Confusion`; anything else, such as `average` or `weights`, goes to the metric.
+    """
+    found, audit = entries(truth, _named(models), metric, **arguments)
+    return Comparison(differences(found, baseline), audit, confidence, method)
+
+
+def compare_independent(a: Estimate, b: Estimate) -> Difference:
+    """One estimate minus another of the same metric, from two samples that share no rows or clusters."""
+    if not (isinstance(a, Estimate) and isinstance(b, Estimate)):
+        raise InputError("Pass two estimates, like compare_independent(men.auc(), women.auc()).")
+    if (a.metric, a.variant) != (b.metric, b.variant):
+        raise InputError(f"These are different metrics, {a.name} and {b.name}. Compare like with like.")
+    a, b = (replace(each, model=each.model or name) for each, name in ((a, "a"), (b, "b")))
+    return Difference.of(UnpairedEvidence(a, b), a.n + b.n)
+
+
+def pairs_of(names: Sequence[str], baseline: str | None) -> list[tuple[int, int]]:
+    if baseline is None:
+        return list(combinations(range(len(names)), 2))
+    check_choice("baseline", baseline, names)
+    return [(place, names.index(baseline)) for place, name in enumerate(names) if name != baseline]
+
+
+def differences(found: Sequence[Entry], baseline: str | None) -> list[Difference]:
+    names = [str(each.estimate.model) for each in found]
+    return [found[first].minus(found[second]) for first, second in pairs_of(names, baseline)]
+
+
+def _named(models: Any) -> dict[str, Any]:
+    if isinstance(models, list | tuple) and all(isinstance(name, str) for name in models):
+        named, size = {name: name for name in models}, len(models)
+    elif isinstance(models, Mapping):
+        named, size = {str(name): column for name, column in models.items()}, len(models)
+    else:
+        raise InputError("`models=` must map each model's name to its column, or list columns of `data=`.")
+    if len(named) != size or not 2 <= size <= MAX_MODELS:
+        raise InputError(f"Give from 2 to {MAX_MODELS} models with different names, not {listing(models)}.")
+    return named
+
+
+def entries(
+    truth: Any,
+    models: Mapping[str, Any],
+    metric: str,
+    *,
+    threshold: Any = None,
+    prevalence: float | None = None,
+    labels: Any = None,
+    order: Any = None,
+    positive: Any = None,
+    ignore: Any = None,
+    count: Any = None,
+    sample_weight: Any = None,
+    cluster: Any = None,
+    data: Any = None,
+    **options: Any,
+) -> tuple[list[Entry], Audit]:
+    check_metric(metric, Scores, Confusion)
+    roles = {f"model {name!r}": name for name in models}
+    given = {"truth": truth} | {role: models[name] for role, name in roles.items()}
+    columns = gather(data, given, count, sample_weight, cluster)
+    outputs = {name: columns.pop(role) for role, name in roles.items()}
+    kind = ScoredModels if hasattr(Scores, metric) or threshold is not None else LabelledModels
+    judged = kind(columns, outputs, Stated.of(labels, order, positive, ignore))
+    return answers(judged, Question(metric, options, prevalence), threshold), judged.audit
+
+
+def answers(models: ScoredModels | LabelledModels, question: Question, threshold: Any) -> list[Entry]:
+    names = list(models.judged)
+    cuts = list(threshold) if isinstance(threshold, list | tuple | np.ndarray) else [threshold] * len(names)
+    if len(cuts) != len(names):
+        raise InputError(
+            f"`threshold=` has {len(cuts)} values for {len(names)} models. Give one, or one each."
+        )
+    if threshold is None or not hasattr(Scores, question.metric):
+        return [models.entry(name, question, cut) for name, cut in zip(names, cuts, strict=True)]
+    if "threshold" not in options_of(Scores, question.metric):
+        raise InputError(f"{question.metric} runs over all thresholds. Leave out `threshold=`.")
+    return [
+        models.entry(name, question._replace(options={**question.options, "threshold": cut}), None)
+        for name, cut in zip(names, cuts, strict=True)
+    ]

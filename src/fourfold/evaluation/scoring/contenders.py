@@ -1,0 +1,153 @@
+"""Several models judged on exactly the same rows: those that every one of them has a value for."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fourfold.counting.combinations import count_combinations
+from fourfold.counting.encoding import Coded, encode, encode_ids
+from fourfold.counting.ranking import lowest_score, rank, rows_with
+from fourfold.counting.score_counts import ScoredRows
+from fourfold.errors import InputError, warn
+from fourfold.evaluation.confusion import Confusion
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.joint import Part, SharedRows
+from fourfold.evaluation.label_notes import label_warnings
+from fourfold.evaluation.row_cells import cells_at_threshold, cells_in_confusion, cells_in_scores
+from fourfold.evaluation.scored_truth import scored_truth
+from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.scoring.by_name import measure
+from fourfold.evaluation.scoring.differences import Difference, PairedEvidence
+from fourfold.evaluation.scoring.other_prevalence import ScoresAtPrevalence
+from fourfold.formulas.arrays import Array
+from fourfold.inputs.audit import Audit
+from fourfold.inputs.classes import Stated
+from fourfold.inputs.columns import Column
+from fourfold.inputs.labels import as_label
+from fourfold.inputs.numbers import as_numbers, row_weights
+
+
+@dataclass(eq=False)
+class Entry:
+    """One model's estimate, and the way to each shared row's cell in it."""
+
+    estimate: Estimate
+    rows: SharedRows
+    find_cells: Callable[[], Array]
+
+    @cached_property
+    def _cells(self) -> Array:
+        return self.find_cells()
+
+    def cells(self) -> Array:
+        return self._cells
+
+    def minus(self, other: "Entry") -> Difference:
+        parts = [Part(each.estimate.evidence, each.cells) for each in (self, other)]
+        return Difference.of(PairedEvidence(self.estimate, other.estimate, parts, self.rows), self.estimate.n)
+
+
+class Question(NamedTuple):
+    metric: str
+    options: Mapping[str, Any]
+    prevalence: float | None = None
+
+    def put_to(self, judged: Any, model: str) -> Estimate:
+        if self.prevalence is not None:
+            if isinstance(judged, Scores) and not hasattr(ScoresAtPrevalence, self.metric):
+                raise InputError(
+                    f"{self.metric} cannot be moved to another `prevalence=`. "
+                    "Use average_precision, or a metric at a `threshold=`."
+                )
+            judged = judged.at_prevalence(self.prevalence)
+        return replace(measure(judged, self.metric, self.options), model=model)
+
+
+class ScoredModels:
+    """`columns` has the truth and any weights and clusters."""
+
+    def __init__(self, columns: dict[str, Column], models: Mapping[str, Column], stated: Stated) -> None:
+        values = {name: as_numbers(column, f"The score {name!r}") for name, column in models.items()}
+        # Row numbers stand in for the scores, so that the rules of meaning are applied just once.
+        numbers = np.arange(len(columns["truth"]), dtype=float)
+        for scores in values.values():
+            numbers[np.isnan(scores)] = np.nan
+        shared, _, self.sides, self.audit = scored_truth({**columns, "score": numbers}, stated)
+        kept = slice(None) if len(shared.scores) == len(numbers) else shared.scores.astype(np.intp)
+        self.rows = {name: shared._replace(scores=scores[kept].copy()) for name, scores in values.items()}
+        self.judged = {name: self._scores(rows, stated) for name, rows in self.rows.items()}
+        self.shared = SharedRows(len(shared.scores), shared.weights, shared.cluster)
+        if len(self.sides.negatives) > 1 and stated.labels is None:
+            warn(next(iter(self.judged.values()))._pooled_negatives())
+
+    def _scores(self, rows: ScoredRows, stated: Stated) -> Scores:
+        scores = Scores.__new__(Scores)
+        ranking = rank(rows, lowest_score(rows.scores))
+        scores._settle(ranking, self.sides, stated, self.audit, rows.cluster is not None)
+        return scores
+
+    def entry(self, model: str, question: Question, threshold: float | None) -> Entry:
+        rows, scores = self.rows[model], self.judged[model]
+        if threshold is None:
+            estimate = question.put_to(scores, model)
+            strata = rows.is_positive if getattr(estimate.evidence, "stratified", False) else None
+            cells = partial(cells_in_scores, rows.scores, rows.is_positive)
+            return Entry(estimate, replace(self.shared, strata=strata), cells)
+        table = scores.at(threshold)
+        estimate, flagged = question.put_to(table, model), rows.scores >= np.float64(threshold)
+        return Entry(
+            estimate, self.shared, partial(cells_at_threshold, estimate, table, rows.is_positive, flagged)
+        )
+
+
+class LabelledModels:
+    """`columns` has the truth and any weights and clusters."""
+
+    audit: Audit
+
+    def __init__(self, columns: dict[str, Column], models: Mapping[str, Column], stated: Stated) -> None:
+        truth, weights = encode(columns["truth"], "truth"), row_weights(columns)
+        cluster = encode_ids(columns["cluster"], "`cluster=`") if "cluster" in columns else None
+        coded = {name: encode(column, f"The prediction {name!r}") for name, column in models.items()}
+        lacking = np.logical_or.reduce([_rows_among(column, {None}) for column in coded.values()])
+        self.judged = {}
+        for name, column in coded.items():
+            counted = [truth, _blanked(column, lacking), *([cluster] if cluster else [])]
+            self.judged[name] = Confusion._of(count_combinations(counted, weights), stated)
+            self.audit = self.judged[name].audit
+        self.audit.announce()
+        for name, confusion in self.judged.items():
+            for note in label_warnings(confusion._table):
+                warn(f"{name}: {note}")
+        kept = ~lacking & ~_rows_among(truth, {None, *stated.ignore})
+        if weights is not None:
+            kept &= weights.rows > 0
+        self.truth = _taken(truth, kept)
+        self.predicted = {name: _taken(column, kept) for name, column in coded.items()}
+        self.shared = SharedRows(
+            len(self.truth.codes), weights and weights.take(kept), cluster and _taken(cluster, kept)
+        )
+
+    def entry(self, model: str, question: Question, threshold: float | None) -> Entry:
+        table = self.judged[model]
+        estimate = question.put_to(table, model)
+        cells = partial(cells_in_confusion, estimate, table, self.truth, self.predicted[model])
+        return Entry(estimate, self.shared, cells)
+
+
+def _rows_among(column: Coded, labels: set[Any]) -> Array:
+    return rows_with(column, [code for code, value in enumerate(column.values) if as_label(value) in labels])
+
+
+def _blanked(column: Coded, rows: Array) -> Coded:
+    if not rows.any():
+        return column
+    codes = np.where(rows, len(column.values), column.codes.astype(np.intp))
+    return Coded(codes, [*column.values, None], column.order)
+
+
+def _taken(column: Coded, rows: Array) -> Coded:
+    return column._replace(codes=column.codes[rows])

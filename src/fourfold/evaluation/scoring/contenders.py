@@ -24,7 +24,7 @@ from fourfold.evaluation.scoring.differences import Difference, PairedEvidence
 from fourfold.evaluation.scoring.other_prevalence import ScoresAtPrevalence
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.audit import Audit
-from fourfold.inputs.classes import Stated
+from fourfold.inputs.classes import Stated, refuse_scores_as_labels
 from fourfold.inputs.columns import Column
 from fourfold.inputs.labels import as_label
 from fourfold.inputs.numbers import as_numbers, row_weights
@@ -113,6 +113,8 @@ class LabelledModels:
         cluster = encode_ids(columns["cluster"], "`cluster=`") if "cluster" in columns else None
         coded = {name: encode(column, f"The prediction {name!r}") for name, column in models.items()}
         lacking = np.logical_or.reduce([_rows_among(column, {None}) for column in coded.values()])
+        for name, column in coded.items():
+            _refuse_scores(name, column, truth, stated)
         self.judged = {}
         for name, column in coded.items():
             counted = [truth, _blanked(column, lacking), *([cluster] if cluster else [])]
@@ -136,6 +138,20 @@ class LabelledModels:
         estimate = question.put_to(table, model)
         cells = partial(cells_in_confusion, estimate, table, self.truth, self.predicted[model])
         return Entry(estimate, self.shared, cells)
+
+
+def _refuse_scores(name: str, column: Coded, truth: Coded, stated: Stated) -> None:
+    if stated.labels is None:
+        try:
+            refuse_scores_as_labels(
+                *({*map(as_label, each.values)} - {None} for each in (column, truth)), name
+            )
+        except InputError:
+            raise InputError(
+                f"The model {name!r} gives scores, and this metric needs classes. "
+                "Cut them with `threshold=`; "
+                "if they are classes, list them in `labels=`."
+            ) from None
 
 
 def _rows_among(column: Coded, labels: set[Any]) -> Array:

@@ -20,7 +20,7 @@ from fourfold.formulas.paired_tests import McNemar, mcnemar
 from fourfold.intervals.closed_forms import wald
 from fourfold.intervals.evidence import Evidence
 from fourfold.intervals.interval import Interval, Request
-from fourfold.intervals.resampling import bootstrap_draws, percentile_interval
+from fourfold.intervals.resampling import bootstrap_draws, percentiles
 from fourfold.intervals.sample import Sample, Spread
 
 # Shares whose denominator is the same rows for every model.
@@ -61,7 +61,7 @@ class DifferenceEvidence(Evidence):
     @np.errstate(all="ignore")
     def bootstrap(self, request: Request) -> Interval:
         values = np.concatenate(list(self.resampled(request)))
-        interval = percentile_interval(np.asarray, iter([values]), request, "percentile bootstrap")
+        interval = percentiles(values, request, "percentile bootstrap")
         # Rounding can leave a tie a hair to one side of 0.
         across = min(np.count_nonzero(values < 1e-14), np.count_nonzero(values > -1e-14))
         return replace(interval, p_value=min(2 * int(across + 1) / (len(values) - interval.dropped + 1), 1.0))

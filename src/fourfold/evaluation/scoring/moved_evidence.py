@@ -1,6 +1,7 @@
 """Precision over all thresholds, where positives have another share."""
 
 from dataclasses import replace
+from functools import cached_property
 from math import nan
 from typing import Any
 
@@ -17,7 +18,7 @@ from fourfold.formulas.base_rates import gradient_before_moving, moved_sweep
 from fourfold.formulas.ranking import Sweep, average_precision, average_precision_gradient
 from fourfold.intervals.interval import Interval, Request
 from fourfold.intervals.resampling import dirichlet_draws, percentile_interval
-from fourfold.intervals.sample import Sample
+from fourfold.intervals.sample import Sample, Spread
 
 _BANDS_A_CLASS = 80
 
@@ -43,6 +44,11 @@ class MovedAveragePrecisionEvidence(RankingEvidence):
         return gradient_before_moving(
             np.concatenate(slopes), self.sample.totals, is_positive, self.prevalence
         )
+
+    @cached_property
+    def spread(self) -> Spread:
+        """A slope here depends on the whole sweep, so it cannot be taken stretch by stretch."""
+        return self.sample.spread(self.gradient())
 
     def default(self, request: Request) -> Interval:
         """At a low prevalence the few highest negatives decide the value, so no normal interval holds.

@@ -1,6 +1,7 @@
 """The partial AUC and its interval."""
 
 from dataclasses import replace
+from functools import cached_property
 from math import nan
 from typing import Any
 
@@ -15,8 +16,8 @@ from fourfold.formulas.arrays import Array
 from fourfold.formulas.partial_area import Strip, partial_auc, partial_auc_gradient
 from fourfold.formulas.ranking import Sweep
 from fourfold.inputs.numbers import as_number
-from fourfold.intervals.closed_forms import score_interval
 from fourfold.intervals.interval import Interval, Request
+from fourfold.intervals.sample import Spread
 
 
 def as_range(value: Any, argument: str) -> tuple[float, float]:
@@ -54,6 +55,11 @@ class PartialAucEvidence(RankingEvidence):
         positives, negatives = partial_auc_gradient(sweep, self.strip, self.area)
         return stretch * positives, stretch * negatives
 
+    @cached_property
+    def spread(self) -> Spread:
+        """A slope here depends on the whole sweep, so it cannot be taken stretch by stretch."""
+        return self.sample.spread(self.gradient())
+
     def default(self, request: Request) -> Interval:
         lowest, highest = self.bounds
         across, along = self.class_sizes[::-1] if self.strip.of_recall else self.class_sizes
@@ -63,7 +69,7 @@ class PartialAucEvidence(RankingEvidence):
         def model(area: float) -> float:
             return (area - lowest) * (highest - area) * scarcity
 
-        interval = score_interval(self.value, model, self.spread, self.bounds, request, "score", self.freedom)
+        interval = self._score_interval(model, request, "score")
         return replace(interval, approximate=along * self.strip.width < 2)
 
     def working(self) -> list[str]:

@@ -24,7 +24,7 @@ from fourfold.evaluation.scoring.differences import Difference, PairedEvidence
 from fourfold.evaluation.scoring.other_prevalence import ScoresAtPrevalence
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.audit import Audit
-from fourfold.inputs.classes import Stated, refuse_scores_as_labels
+from fourfold.inputs.classes import MAX_CLASSES, Stated, refuse_scores_as_labels
 from fourfold.inputs.columns import Column
 from fourfold.inputs.labels import as_label
 from fourfold.inputs.numbers import as_numbers, row_weights
@@ -112,9 +112,10 @@ class LabelledModels:
         truth, weights = encode(columns["truth"], "truth"), row_weights(columns)
         cluster = encode_ids(columns["cluster"], "`cluster=`") if "cluster" in columns else None
         coded = {name: encode(column, f"The prediction {name!r}") for name, column in models.items()}
+        if stated.labels is None:
+            for name, column in coded.items():
+                _refuse_scores(name, column, truth)
         lacking = np.logical_or.reduce([_rows_among(column, {None}) for column in coded.values()])
-        for name, column in coded.items():
-            _refuse_scores(name, column, truth, stated)
         self.judged = {}
         for name, column in coded.items():
             counted = [truth, _blanked(column, lacking), *([cluster] if cluster else [])]
@@ -140,18 +141,15 @@ class LabelledModels:
         return Entry(estimate, self.shared, cells)
 
 
-def _refuse_scores(name: str, column: Coded, truth: Coded, stated: Stated) -> None:
-    if stated.labels is None:
-        try:
-            refuse_scores_as_labels(
-                *({*map(as_label, each.values)} - {None} for each in (column, truth)), name
-            )
-        except InputError:
-            raise InputError(
-                f"The model {name!r} gives scores, and this metric needs classes. "
-                "Cut them with `threshold=`; "
-                "if they are classes, list them in `labels=`."
-            ) from None
+def _refuse_scores(name: str, column: Coded, truth: Coded) -> None:
+    predicted, true = ({*map(as_label, each.values[:MAX_CLASSES])} - {None} for each in (column, truth))
+    try:
+        refuse_scores_as_labels(predicted, true, name)
+    except InputError:
+        raise InputError(
+            f"The model {name!r} gives scores, and this metric needs classes. Cut them with `threshold=`; "
+            "if they are classes, list them in `labels=`."
+        ) from None
 
 
 def _rows_among(column: Coded, labels: set[Any]) -> Array:

@@ -35,7 +35,7 @@ def _classes(shares: np.ndarray, latent: np.ndarray) -> np.ndarray:
 
 def population(setting: Setting) -> Rows:
     """So many rows that a metric's value on them is as good as true."""
-    size = max(200 * setting.n, 200_000) * (3 if setting.design == "case-control" else 1)
+    size = 1_000_000 if setting.design == "case-control" else max(200 * setting.n, 200_000)
     grid = ndtri((np.arange(size) + 0.5) / size)
     truth, luck = _classes(population_shares(setting), grid), np.empty(size)
     for number, rows in enumerate(np.bincount(truth)):

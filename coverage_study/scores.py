@@ -51,3 +51,22 @@ class Ranking(ScoreFamily):
 
     def estimates(self, setting, scores):
         return {"AUC": scores.auc(), "Average precision": scores.average_precision(), "KS": scores.ks()}
+
+
+class Probabilities(ScoreFamily):
+    name = "probabilities"
+
+    def settings(self, draw):
+        return spread_over(self.name, 32, draw, list(SHAPES))
+
+    def estimates(self, setting, scores):
+        return {
+            "Partial AUC": scores.partial_auc(specificity=(0.8, 1)),
+            "Brier": scores.brier(),
+            "Log loss": scores.log_loss(),
+            "Net benefit": scores.net_benefit(0.2),
+            "Observed / expected": scores.observed_expected(),
+            "Calibration intercept": scores.calibration_intercept(),
+            "Calibration slope": scores.calibration_slope(),
+            "ECE": scores.ece(),
+        }

@@ -62,7 +62,7 @@ def spread_over(
         rng.permutation(np.resize(each, count)).tolist() for each in (shapes, designs, classes, raters)
     )
     for size, rarity, skill, tilt, shape, design, kinds, panel in zip(*numbers, *choices, strict=True):
-        prevalence = round(float(0.02 * (1 / kinds / 0.02) ** rarity), 3)
+        prevalence = round(float(0.02 * (1 / kinds / 0.02) ** rarity), 3) if kinds > 1 else 1.0
         n = _size(size, prevalence, design)
         yield Setting(
             family, n, prevalence, round(float(skill), 2), shape, design, kinds, panel, round(float(tilt), 2)

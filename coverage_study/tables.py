@@ -23,7 +23,7 @@ def calls(setting: Setting) -> np.ndarray:
         * (0.015 * 1.5) ** setting.skill
         * 9 ** ((setting.tilt - 0.5) * np.linspace(-1, 1, len(classes)))
     )
-    wrong = (0.2 if setting.shape == "near misses" else 1.0) ** abs(classes[:, None] - classes) - np.eye(
+    wrong = (0.2 if "near misses" in setting.shape else 1.0) ** abs(classes[:, None] - classes) - np.eye(
         len(classes)
     )
     table = np.eye(len(classes)) + odds[:, None] * wrong / wrong.sum(axis=1, keepdims=True)

@@ -98,6 +98,14 @@ class RankingEvidence(Evidence):
         positive = np.arange(len(self.sample.totals)) < len(self.ranking.scores)
         return self.independent_rows(positive * 1.0), self.independent_rows(~positive * 1.0)
 
+    @cached_property
+    def class_weights(self) -> tuple[float, float]:
+        """The sampling weight of a typical positive and of a typical negative."""
+        if isinstance(self.ranking, PackedScores):
+            return 1.0, 1.0
+        positive, negative = self.sample.merged(np.arange(2).repeat(len(self.ranking.scores))).row_weights
+        return positive, negative
+
     def _score_interval(self, model: Callable[[float], float], request: Request, method: str) -> Interval:
         spread, freedom = self.spread, None
         if self.freedom is not None:
@@ -168,7 +176,7 @@ class AveragePrecisionEvidence(RankingEvidence):
         if isinstance(self.ranking, PackedScores):
             return float(sum(sums[0] for sums in self._shifts.values()) / self.denominator)
         sweep = self.ranking.sweep
-        positive, negative = self.sample.merged(np.arange(2).repeat(len(sweep.tp))).row_weights
+        positive, negative = self.class_weights
         # Where negatives weigh more, as in a case-control sample, the first of them is seen too late.
         sweep = sweep._replace(fp=sweep.fp + max(negative - positive, 0))
         lift = formulas.precision_shifts(sweep)[1].sum() * positive / self.denominator

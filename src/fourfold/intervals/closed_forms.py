@@ -71,6 +71,16 @@ def log_wald(value: float, se: float, request: Request, freedom: float | None = 
 _MODEL_ROWS = 2
 
 
+def unsure(spread: Spread, request: Request, freedom: float | None) -> float:
+    """How much to widen an interval whose variance rests on few rows, beyond what `freedom` does.
+
+    This is Student's t on Satterthwaite's degrees of freedom, to first order.
+    """
+    satterthwaite = 2 * (_MODEL_ROWS + spread.information)
+    student = request.z * (1 + (request.z**2 + 1) / (4 * satterthwaite))
+    return max(1.0, student / request.critical(freedom))
+
+
 def score_interval(
     value: float,
     model: Callable[[float], float],
@@ -88,9 +98,7 @@ def score_interval(
     scale, rows = 1.0, _MODEL_ROWS + spread.information
     if isfinite(spread.variance) and model(value) > 0:
         scale = (spread.information * spread.variance / model(value) + _MODEL_ROWS) / rows
-    # The scale is itself uncertain: Student's t on Satterthwaite's 2 * rows, to first order.
-    student = request.z * (1 + (request.z**2 + 1) / (8 * rows)) if isfinite(rows) else request.z
-    reach = max(student, request.critical(freedom)) ** 2 * scale
+    reach = request.critical(freedom) ** 2 * scale * unsure(spread, request, freedom) ** 2
 
     def edge(outside: float) -> float:
         inside = value

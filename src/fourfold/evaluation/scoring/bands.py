@@ -1,7 +1,6 @@
 """A ranking pooled into a few bands of scores, and intervals for shares of them."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from math import nan, sqrt
 
 import numpy as np
@@ -63,7 +62,7 @@ def share(sample: Sample, hits: Array, among: Array) -> Proportion:
         return Proportion(nan, 0.0)
     value = min(float(dot(sample.totals, (hits & among) * 1.0)) / trials, 1.0)
     gradient = among * (hits - value) / trials
-    variance = replace(sample, clusters=None).spread(gradient).variance
+    variance = sample.unclustered.spread(gradient).variance
     if not variance > 0:
         return Proportion(value, sample.effective_size(among * 1.0), sample.freedom)
     return Proportion(value, value * (1 - value) / variance / sample.design_effect(gradient), sample.freedom)

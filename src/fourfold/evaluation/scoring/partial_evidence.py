@@ -64,7 +64,7 @@ class PartialAucEvidence(RankingEvidence):
         lowest, highest = self.bounds
         across, along = self.class_sizes[::-1] if self.strip.of_recall else self.class_sizes
         # The height is a rate in one class, read at cut-offs that the strip's part of the other sets.
-        scarcity = (2 / across + 1 / (along * self.strip.width)) / 3
+        scarcity = 1 / across + 1 / (along * self.strip.width) / 3
 
         def model(area: float) -> float:
             return (area - lowest) * (highest - area) * scarcity

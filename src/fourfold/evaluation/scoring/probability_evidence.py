@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from math import inf, isfinite, isinf, nan, sqrt
+from math import inf, isfinite, isinf, log, nan, sqrt
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,11 +19,15 @@ from fourfold.evaluation.wording import amount, exact, figure
 from fourfold.formulas import probabilities, recalibration
 from fourfold.formulas.arrays import Array, dot, sum_by
 from fourfold.formulas.probabilities import Forecasts
-from fourfold.intervals.closed_forms import log_wald, score_interval, wald, wilson
+from fourfold.intervals.closed_forms import log_wald, score_interval, unsure, wald, wilson
 from fourfold.intervals.interval import Interval, Request
 from fourfold.intervals.sample import Spread
 
 Result = TypeVar("Result")
+# With fewer rows of a class, a fitted slope is biased, and the samples that would be steepest have none.
+_FEW_FOR_A_LINE = 20
+# Log loss comes mostly from rare surprises of about this size, so its variance follows its mean.
+_NATS = 3
 
 
 class ProbabilityEvidence(RankingEvidence):
@@ -75,10 +79,17 @@ class ProbabilityEvidence(RankingEvidence):
 
     @cached_property
     def size(self) -> float:
-        """The effective number of rows or clusters."""
+        """The effective number of rows."""
         if isinstance(self.ranking, PackedScores):
             return sum(self.ranking.class_rows)
-        return self.sample.effective_size(np.ones(len(self.sample.totals)))
+        return self.independent_rows(np.ones(len(self.sample.totals)))
+
+    def noise(self, forecasts: Forecasts, chances: Array) -> Array:
+        """The variance of the positives at each score, if these were their true chances."""
+        positive, negative = self.class_weights
+        return np.asarray(
+            forecasts.rows * chances * (1 - chances) * (positive + (negative - positive) * chances)
+        )
 
     def working(self) -> list[str]:
         filled = f"{figure(self.numerator)} / {amount(self.denominator)}"
@@ -95,6 +106,14 @@ class RowMeanEvidence(ProbabilityEvidence):
         if_positive, if_negative = self.amounts(forecasts.scores)
         return (if_positive - self.value) / self.denominator, (if_negative - self.value) / self.denominator
 
+    def _loss_interval(
+        self, model: Callable[[float], float], most: float, blunder: float, request: Request
+    ) -> Interval:
+        interval = score_interval(self.value, model, self.spread, (0.0, most), request, "score", self.freedom)
+        # The rule of three: blunders that the sample does not show may still be in 3 of its size.
+        unseen = -log(2 * request.tail) / self.size
+        return replace(interval, high=max(interval.high, self.value + unseen * blunder))
+
 
 class BrierEvidence(RowMeanEvidence):
     metric = probabilities.brier
@@ -106,7 +125,7 @@ class BrierEvidence(RowMeanEvidence):
         def model(brier: float) -> float:
             return brier * (1 - brier) / self.size
 
-        return score_interval(self.value, model, self.spread, self.bounds, request, "score", self.freedom)
+        return self._loss_interval(model, 1.0, 1 - self.value, request)
 
 
 class LogLossEvidence(RowMeanEvidence):
@@ -122,11 +141,9 @@ class LogLossEvidence(RowMeanEvidence):
 
     def default(self, request: Request) -> Interval:
         def model(loss: float) -> float:
-            # Losses come mostly from rare surprises of a few nats each, so their variance follows their mean.
-            return 3 * loss / self.size
+            return _NATS * loss / self.size
 
-        searched = 0.0, 1e4 * (1 + self.value)
-        return score_interval(self.value, model, self.spread, searched, request, "score", self.freedom)
+        return self._loss_interval(model, 1e4 * (1 + self.value), _NATS, request)
 
 
 class NetBenefitEvidence(RowMeanEvidence):
@@ -163,7 +180,17 @@ class ObservedExpectedEvidence(ProbabilityEvidence):
             sample = banded(self.ranking, lambda scores: np.zeros(len(scores), np.intp), 1)[0]
             most = wilson(share(sample, np.array([True, False]), np.array([True, True])), request).high
             return request.answer(0, most * sample.totals.sum() / self.denominator, "Wilson")
-        return log_wald(self.value, self.se, request, self.freedom)
+        # A few surprises make most of the variance, so allow for those that are due and one that is not.
+        due = sum(
+            self.stream(lambda forecasts: self.noise(forecasts, forecasts.scores * min(self.value, 1)).sum())
+        )
+        variance = (
+            max(self.spread.variance, due / self.denominator**2)
+            + (self.class_weights[0] / self.denominator) ** 2
+        )
+        return log_wald(
+            self.value, sqrt(variance) * unsure(self.spread, request, self.freedom), request, self.freedom
+        )
 
     def working(self) -> list[str]:
         filled = f"{amount(self.numerator)} / {figure(self.denominator)}"
@@ -239,8 +266,7 @@ class LineEvidence(ProbabilityEvidence):
     def _model_se(self) -> float:
         """The standard error if the line is true and rows are independent."""
         chances, leverage = self._fitted
-        squares = self.sample.squares.reshape(2, -1).sum(axis=0)
-        return sqrt(dot(squares, chances * (1 - chances) * leverage**2))
+        return sqrt(dot(self.noise(self.forecasts, chances), leverage**2))
 
     @property
     def se(self) -> float:
@@ -251,7 +277,10 @@ class LineEvidence(ProbabilityEvidence):
 
     def default(self, request: Request) -> Interval:
         se = max(sqrt(self.spread.variance), self._model_se)
-        return wald(self.value, se, request, "robust Wald", self.freedom)
+        interval = wald(
+            self.value, se * unsure(self.spread, request, self.freedom), request, "robust Wald", self.freedom
+        )
+        return replace(interval, approximate=self.free_slope and min(self.class_sizes) < _FEW_FOR_A_LINE)
 
     def classical(self, request: Request) -> Interval:
         return wald(self.value, self.se, request, "Wald")

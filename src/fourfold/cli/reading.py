@@ -24,6 +24,11 @@ Order = Annotated[
     str | None, Option(metavar="A,B,C", help="The classes of an ordered scale; adds the weighted statistics.")
 ]
 Positive = Annotated[str | None, Option(metavar="LABEL", help="The positive class.")]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook, by name or number.")]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The encoding of a text file, such as cp1252, if it is misread."),
+]
 
 
 def split_list(text: str | None) -> list[str] | None:
@@ -60,13 +65,11 @@ class Reading:
         str | None,
         Option(metavar="merge|keep", help="What to do with labels that differ only in letter case."),
     ] = None
-    sheet: Annotated[
-        str | None, Option(metavar="NAME", help="The sheet of a workbook, by name or number.")
+    decimal: Annotated[
+        str | None, Option(metavar="point|comma", help="The decimal mark, where 1,234 leaves it open.")
     ] = None
-    encoding: Annotated[
-        str | None,
-        Option(metavar="NAME", help="The encoding of a text file, such as cp1252, if it is misread."),
-    ] = None
+    sheet: Sheet = None
+    encoding: Encoding = None
 
     def read(
         self,
@@ -75,14 +78,19 @@ class Reading:
         numbers: Sequence[str | None] = (),
         keys: Sequence[str | None] = (),
         header: bool = True,
+        ids: Sequence[str | None] = (),
     ) -> "pl.DataFrame":
-        """Columns of labels (all, if None), of numbers and of ids, and the weights. None is skipped."""
+        """Columns of labels (all, if None), numbers, keys and ids, and the weights. None is skipped."""
         return read(
             self._load(file),
             None if columns is None else _given(columns),
-            numbers=_given([*numbers, self.count, self.weight]),
+            numbers=_given(numbers),
+            ids=_given(ids),
+            count=self.count,
+            sample_weight=self.weight,
             keys=_given(keys),
-            missing=split_lists(self.missing),
+            missing=[name for text in self.missing or () for name in split_list(text) or [""]],
+            decimal=self.decimal,
             case=self.case,
             sheet=self.sheet,
             encoding=self.encoding,

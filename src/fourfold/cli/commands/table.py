@@ -1,15 +1,17 @@
 """fourfold table"""
 
 import os
-import sys
-from pathlib import Path
+import re
 from typing import Annotated
 
 from typer import Argument, Option
 
 from fourfold.cli.output import Output
-from fourfold.cli.reading import Labels, Order, Positive, split_list
+from fourfold.cli.reading import Encoding, Labels, Order, Positive, Sheet, split_list
 from fourfold.evaluation.confusion import Confusion
+from fourfold.inputs.count_tables import grid_of_cells
+from fourfold.inputs.files.whole_table import read_cells
+from fourfold.inputs.typed_tables import cells_in
 from fourfold.reports.document import Document
 from fourfold.reports.evaluation import confusion_report
 
@@ -30,20 +32,19 @@ def run(
         float | None, Option(metavar="SHARE", help="Also show the metrics at this prevalence.")
     ] = None,
     explain: Annotated[bool, Option("--explain", help="Show the working of each number.")] = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     output: Output,
 ) -> Document:
     """Judge a classifier or two raters from a table of counts."""
-    if counts == "-":
-        counts = sys.stdin.read()
-    elif os.path.isfile(counts):
-        counts = Path(counts).read_text(errors="replace")
-    confusion = Confusion.from_counts(
-        counts, labels=split_list(labels), order=split_list(order), rows=rows, positive=positive
-    )
+    classes, scale = split_list(labels), split_list(order)
+    cells = read_cells(counts, sheet, encoding) if _is_file(counts) else cells_in(counts)
+    grid = grid_of_cells(cells, len(classes or scale or ()) or None)
+    confusion = Confusion.from_counts(grid, labels=classes, order=scale, rows=rows, positive=positive)
     about = ["The table was typed with the predictions in rows, and is shown transposed."] * (
         rows == "predicted"
     )
-    return confusion_report(
+    document = confusion_report(
         confusion,
         "Evaluation of a table of counts",
         about,
@@ -52,3 +53,10 @@ def run(
         confidence=output.confidence,
         method=output.method,
     )
+    document.notes[:0] = grid.notes
+    return document
+
+
+def _is_file(counts: str) -> bool:
+    """Typed counts have more than one row; anything else is meant as a file, even if there is none."""
+    return not re.search(r"[;\n\[]|^[\d\s,]*$", counts) or os.path.exists(counts)

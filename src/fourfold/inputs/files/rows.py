@@ -1,0 +1,62 @@
+"""Rows that were collected, and where each came from."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from fourfold.errors import InputError, quoted
+from fourfold.inputs.files.cells import SPACES, UNSAVED_FORMULA
+from fourfold.inputs.files.layout import Layout
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Consecutive rows of one file."""
+
+    layout: Layout
+    height: int
+    offset: int = 0
+
+
+@dataclass(frozen=True)
+class Origins:
+    stretches: list[Stretch]
+
+    def place(self, index: int) -> str:
+        for stretch in self.stretches:
+            if index < stretch.height:
+                break
+            index -= stretch.height
+        return f"{stretch.layout.row_name(stretch.offset + index)} of {stretch.layout.place}"
+
+    def fault(self, column: pl.Series, where: pl.Series, remedy: str) -> InputError:
+        """Name the first cell of `column` that `where` marks."""
+        index = where.arg_true()[0]
+        value = column[index]
+        value = value.strip(SPACES) if isinstance(value, str) else value
+        found = "no value" if value in (None, "") else quoted(value)
+        return InputError(f"Column {column.name!r} has {found} in {self.place(index)}{remedy}")
+
+    def error_cell(self, column: pl.Series, where: pl.Series) -> InputError:
+        if column.filter(where)[0] == UNSAVED_FORMULA:
+            return self.fault(column, where, ": a formula with no result. Open the workbook and save it.")
+        return self.fault(column, where, ", a spreadsheet error. Correct the cell, or name it in `missing=`.")
+
+
+def distinct(column: pl.Series) -> pl.Series:
+    # The lazy engine groups in parallel.
+    return column.to_frame().lazy().select(pl.all().unique()).collect().to_series().drop_nulls()
+
+
+def is_text(column: pl.Series) -> bool:
+    return column.dtype in (pl.String, pl.Categorical)
+
+
+def stripped(column: pl.Series) -> pl.Series:
+    """As text with no spaces around it, and null if nothing is left."""
+    text = column.cast(pl.String).str.strip_chars(SPACES)
+    return without(text, text == "")
+
+
+def without(column: pl.Series, where: pl.Series) -> pl.Series:
+    return pl.select(pl.when(~where.fill_null(False)).then(column)).to_series() if where.any() else column

@@ -1,0 +1,172 @@
+"""From a path, a glob, a pipe or an upload to bytes that can be read more than once."""
+
+import glob
+import mmap
+import os
+import sys
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from importlib import import_module
+from io import BytesIO
+from pathlib import Path
+from typing import IO, Any
+
+from fourfold.errors import InputError
+
+MAX_UNPACKED_BYTES = 256 * 2**20
+MAX_UNPACKED_RATIO = 200
+"""A packed file may grow to MAX_UNPACKED_BYTES, or to this many times its size if that is more."""
+CHUNK = 2**20
+_IN_MEMORY_BYTES = 16 * 2**20
+_PACKERS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ": "lzma", **{b"BZh%d1AY" % n: "bz2" for n in range(1, 10)}}
+
+View = bytes | mmap.mmap
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    """The bytes of one file. `place` is what messages call it."""
+
+    place: str
+    store: Path | bytes | IO[bytes]
+
+    def view(self) -> View:
+        if isinstance(self.store, bytes):
+            return self.store
+        with self.open() as stream:
+            size = os.fstat(stream.fileno()).st_size
+            return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if size else b""
+
+    def open(self) -> IO[bytes]:
+        if isinstance(self.store, bytes):
+            return BytesIO(self.store)
+        if isinstance(self.store, Path):
+            return self.store.open("rb")
+        stream = open(self.store.fileno(), "rb", closefd=False)  # noqa: SIM115
+        stream.seek(0)
+        return stream
+
+    def is_workbook(self) -> bool:
+        return self.view()[:4] in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+    def for_polars(self) -> Any:
+        """An absolute path cannot be taken for a web address."""
+        if isinstance(self.store, Path):
+            return self.store.absolute()
+        return self.store if isinstance(self.store, bytes) else self.open()
+
+
+def spooled(place: str, chunks: Iterable[bytes]) -> Content:
+    """Large content goes to a temporary file with no name, which cannot outlive the process."""
+    chunks, held = iter(chunks), bytearray()
+    for chunk in chunks:
+        held += chunk
+        if len(held) > _IN_MEMORY_BYTES:
+            file = tempfile.TemporaryFile()  # noqa: SIM115
+            content = Content(place, file)
+            weakref.finalize(content, file.close)
+            file.write(held)
+            file.writelines(chunks)
+            file.flush()
+            return content
+    return Content(place, bytes(held))
+
+
+def chunks_of(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(stream.read, CHUNK), b"")
+
+
+def check_unpacked_size(place: str, unpacked: int, packed: int) -> None:
+    if unpacked > max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * packed):
+        raise InputError(
+            f"{place} unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB and more than {MAX_UNPACKED_RATIO} "
+            "times its size, which is the limit. If it is sound, give it as a plain CSV file."
+        )
+
+
+def _unpacked(content: Content) -> Content:
+    start = content.view()[:8]
+    packer = next((name for mark, name in _PACKERS.items() if start.startswith(mark)), None)
+    return spooled(content.place, _unpack(content, packer)) if packer else content
+
+
+def _unpack(content: Content, packer: str) -> Iterator[bytes]:
+    import lzma
+    import zlib
+
+    try:
+        with content.open() as packed, import_module(packer).open(packed) as stream:
+            for chunk in chunks_of(stream):
+                check_unpacked_size(content.place, stream.tell(), packed.tell())
+                yield chunk
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"Cannot unpack {content.place}: {error}. Fetch or pack it again.") from None
+
+
+@contextmanager
+def reading(place: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot read {place}: {error.strerror or error}. Check the path.") from None
+
+
+def _opened(path: Path, place: str) -> Content:
+    with reading(place):
+        if path.is_file():
+            return _unpacked(Content(place, path))
+        with path.open("rb") as pipe:
+            return _unpacked(spooled(place, chunks_of(pipe)))
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """One file, or the several that a glob matched."""
+
+    first: Content
+    others: list[Path] = field(default_factory=list)
+
+    def __iter__(self) -> Iterator[Content]:
+        yield self.first
+        for path in self.others:
+            yield _opened(path, str(path))
+
+
+Readable = str | os.PathLike[str] | bytes | IO[bytes] | Source
+
+
+def paths_of(source: str | os.PathLike[str]) -> list[Path]:
+    """The files that a path or a glob stands for."""
+    name = os.path.expanduser(source)
+    if os.path.exists(name):
+        return [Path(name)]
+    matched = [] if "\0" in name else sorted(glob.glob(name, recursive=True))
+    # Excel keeps a lock file, ~$name.xlsx, beside an open workbook.
+    return [path for path in map(Path, matched) if path.is_file() and not path.name.startswith("~$")]
+
+
+def load(source: Readable, name: str | None = None) -> Source:
+    """Hold a source so that it can be read many times. `name` is what messages call it."""
+    if isinstance(source, Source):
+        return source
+    if isinstance(source, bytes):
+        return Source(_unpacked(Content(name or "the file", source)))
+    if source == "-":
+        if sys.stdin is None:
+            raise InputError("Standard input is closed. Name a file.")
+        return load(sys.stdin.buffer, name or "standard input")
+    if isinstance(source, str | os.PathLike):
+        paths = paths_of(source)
+        if not paths:
+            raise InputError(f"Cannot read {source}: No such file. Check the path.")
+        return Source(_opened(paths[0], name or str(paths[0])), paths[1:])
+    if not hasattr(source, "read") or not isinstance(source.read(0), bytes):
+        raise InputError(
+            f"Cannot read a {type(source).__name__}. Give a path, bytes, or a file opened in binary mode."
+        )
+    with reading(name or "the file"):
+        return Source(_unpacked(spooled(name or "the file", chunks_of(source))))

@@ -176,7 +176,8 @@ def _extent(sides: list[_Side]) -> tuple[float, float]:
     if lowest >= 0 and highest <= 1 and (highest - lowest > 0.5 or highest == lowest):
         return 0.0, 1.0
     least = max(abs(lowest) * 1e-9, 1e-300) if highest > lowest else max(abs(lowest) / 10, 0.5)
-    return float(lowest), float(max(highest, lowest + least))
+    # The top grade of a scale starts a bin, as the other grades do.
+    return float(lowest), float(max(highest + (highest - lowest) * 1e-6, lowest + least))
 
 
 def round_steps(lowest: float, highest: float, most: int) -> Array:

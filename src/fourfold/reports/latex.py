@@ -23,9 +23,11 @@ _ESCAPES = str.maketrans(
 )
 _LIGATURES = re.compile(r"([-,'])(?=\1)")
 _LETTERS_A_LINE = 100
+_ROWS_A_PAGE = 30
 _PREAMBLE = r"""\documentclass[10pt]{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{array,booktabs,graphicx,iftex,longtable}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6em}
 \setlength{\LTleft}{0pt}
@@ -88,10 +90,11 @@ def _table(grid: Grid) -> str:
     header, *rows = (
         " & ".join(_words(cell, cell=True) for cell in row) + r" \\" for row in [grid.header, *grid.rows]
     )
-    opening = rf"{{\small\begin{{longtable}}{{@{{}}{_columns(grid)}@{{}}}}"
-    return "\n".join(
-        [opening, r"\toprule", header, r"\midrule\endhead", *rows, r"\bottomrule", r"\end{longtable}}"]
-    )
+    # A long table breaks across pages, but needs a second run to line up its header.
+    kind, repeat = ("longtable", r"\endhead") if len(rows) > _ROWS_A_PAGE else ("tabular", "")
+    opening = rf"{{\small\begin{{{kind}}}{{@{{}}{_columns(grid)}@{{}}}}"
+    closing = rf"\end{{{kind}}}\par}}"
+    return "\n".join([opening, r"\toprule", header, rf"\midrule{repeat}", *rows, r"\bottomrule", closing])
 
 
 def _columns(grid: Grid) -> str:

@@ -72,7 +72,8 @@ def _chart(points: list[tuple[Any, str, Record]], by: str) -> Spec:
     series = list(dict.fromkeys(row["series"] for row in estimates))
     place = {"y": category("line", axis={"labelLimit": 150, "grid": len(series) > 1, "tickBand": "extent"})}
     if len(series) > 1:
-        place |= {"yOffset": category("series"), "color": colours("series", series, 28)}
+        room = 52 - min(max(len(row["line"]) for row in estimates), 24)
+        place |= {"yOffset": category("series"), "color": colours("series", series, room)}
     place["y"]["scale"] = {"type": "band", "paddingInner": 0.3, "paddingOuter": 0.15}
     is_difference = any(record.get("p_value") is not None for _, _, record in points)
     x = number("value", "Difference" if is_difference else "Value", scale={"zero": False, "padding": 8})

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite
 from typing import Any
 
-from fourfold.errors import InputError, listing
+from fourfold.errors import InputError, check_choice, listing
 from fourfold.formulas.metric import find_metric
 from fourfold.reports.charts.parts import (
     Spec,
@@ -30,6 +30,9 @@ _PREFERRED = ("auc", "average_precision", "recall", "precision", "specificity", 
 def forest(records: Iterable[Record], metrics: Sequence[str] | None = None, by: str | None = None) -> Spec:
     """One line for each group, else each label, else each metric. `by` picks among those, or "model"."""
     given = list(records)
+    check_choice("by", by, (None, "metric", "label", "group", "model"))
+    if by and not _values(given, by):
+        raise InputError(f"These estimates have no {by}. Leave out `by=`.")
     if metrics is not None:
         known = list(dict.fromkeys(record["metric"] for record in given))
         wanted = [metric if metric in known else find_metric(metric).name for metric in metrics]

@@ -10,7 +10,7 @@ from fourfold.errors import InputError, counted, warn
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.scoring.choosing import assured_threshold, best_threshold, midpoint_below
-from fourfold.evaluation.scoring.new_data import NewDataEvidence, held_out_rates, with_rates
+from fourfold.evaluation.scoring.new_data import NewDataEvidence, corrected_rates, with_rates
 from fourfold.evaluation.scoring.rules import Rule
 from fourfold.evaluation.tables import Summary
 from fourfold.evaluation.wording import exact, figure, percent
@@ -50,6 +50,11 @@ class Cutoff:
         return self._rule.name
 
     @property
+    def aim(self) -> str:
+        """The rule, in words."""
+        return str(self._rule)
+
+    @property
     def target(self) -> float | None:
         return self._rule.target if self._rule.is_target else None
 
@@ -86,7 +91,7 @@ class Cutoff:
         """The same figures with the flattery of tuning taken out, by cross-validating the choice."""
         if self._is_assured:
             raise InputError("An assured cut-off was not tuned to look its best. Use on_sample.")
-        rates = held_out_rates(self._ranking, self._rule, self.threshold)
+        rates = corrected_rates(self._ranking, self._rule, self.threshold)
         figures = self._figures(self._moved(with_rates(self._at(self.threshold), rates)))
         return {
             name: replace(each, evidence=NewDataEvidence(each.evidence), n=self.confusion.n, basis="new-data")
@@ -139,10 +144,10 @@ class Cutoff:
 
     def _out_of_reach(self) -> str:
         best = figure(getattr(self.confusion, self.rule)().value)
-        return f"No cut-off reaches {self._rule}. The best that can be reached is {best}, and that is given."
+        return f"No cut-off reaches {self.aim}. The best that can be reached is {best}, and that is given."
 
     def _no_assurance(self) -> str:
-        lead = f"No cut-off can be shown to keep {self._rule} with {percent(self.confidence)} confidence."
+        lead = f"No cut-off can be shown to keep {self.aim} with {percent(self.confidence)} confidence."
         if self._rule.target == 1:
             return f"{lead} No sample can show a rate of exactly 1."
         if self.rule == "precision":

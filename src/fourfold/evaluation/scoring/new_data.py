@@ -37,10 +37,11 @@ def _folds(sample: Sample, rows: Array) -> Iterator[Array]:
             yield sum_by(fold * cells + clusters.cell, clusters.totals, _FOLDS * cells).reshape(_FOLDS, cells)
 
 
-def held_out_rates(ranking: Ranking, rule: Rule, threshold: float) -> Array:
-    """The shares of the positives and of the negatives that are flagged in the folds left out."""
-    sample, rows = banded_at(ranking, band_edges(ranking, _BANDS_A_CLASS, around=threshold))
-    flagged, each = np.zeros(2), np.arange(_FOLDS)
+def corrected_rates(ranking: Ranking, rule: Rule, threshold: float) -> Array:
+    """The flagged shares of the positives and of the negatives, less what tuning adds to each."""
+    edges = band_edges(ranking, _BANDS_A_CLASS, around=threshold)
+    sample, rows = banded_at(ranking, edges)
+    flattery, each = np.zeros(2), np.arange(_FOLDS)
     for folds in _folds(sample, rows):
         rest = sample.totals - folds
         trained = with_nobody(sweep_of(np.where(rest > 1e-9 * sample.totals, rest, 0)))
@@ -52,9 +53,12 @@ def held_out_rates(ranking: Ranking, rule: Rule, threshold: float) -> Array:
         tied = merits >= best - slack(best, sampled=True)
         lowest = tied.shape[1] - 1 - tied[:, ::-1].argmax(axis=1)
         chosen = np.where(rule.is_target & (best[:, 0] >= 0), tied.argmax(axis=1), lowest)
-        tested = with_nobody(sweep_of(folds))
-        flagged += tested.tp[each, chosen].sum(), tested.fp[each, chosen].sum()
-    return np.asarray((flagged / _REPEATS / sample.totals.reshape(2, -1).sum(axis=1)).clip(0, 1))
+        # Summed over the folds, the training rows are the whole sample once for every fold but one.
+        for sweep, share in ((trained, 1 / (_FOLDS - 1)), (with_nobody(sweep_of(folds)), -1)):
+            flattery += share * np.array([sweep.tp[each, chosen].sum(), sweep.fp[each, chosen].sum()])
+    cells = sample.totals.reshape(2, -1)
+    flagged = cells[:, edges >= threshold].sum(axis=1)
+    return np.asarray(((flagged - flattery / _REPEATS) / cells.sum(axis=1)).clip(0, 1))
 
 
 def with_rates(confusion: Confusion, rates: Array) -> Confusion:
@@ -100,7 +104,7 @@ class NewDataEvidence(Evidence):
 
     def working(self) -> list[str]:
         return [
-            f"The cut-off was chosen again without each of {_FOLDS} folds and judged on that fold. "
-            f"The counts are means over {_REPEATS} such splits.",
+            f"The cut-off was chosen again without each of {_FOLDS} folds and judged on that fold, "
+            f"{_REPEATS} times over. The counts are this sample's, less the mean gap between the two.",
             *(line for line in self.table.working() if "sampling weights" not in line),
         ]

@@ -1,0 +1,84 @@
+"""fourfold threshold"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from fourfold.cli.output import Output
+from fourfold.cli.reading import File, Labels, Positive, Reading, split_list
+from fourfold.errors import InputError
+from fourfold.evaluation.scores import Scores
+from fourfold.reports.cutoff import cutoff_report
+from fourfold.reports.document import Document
+
+
+def run(
+    file: File,
+    *,
+    truth: Annotated[str, Option(metavar="COL", help="The column with the true classes.")],
+    score: Annotated[str, Option(metavar="COL", help="The column with scores; higher means positive.")],
+    positive: Positive = None,
+    youden: Annotated[
+        bool, Option("--youden", help="The largest recall + specificity. The default.")
+    ] = False,
+    topleft: Annotated[bool, Option("--topleft", help="The point nearest the ROC curve's corner.")] = False,
+    f1: Annotated[bool, Option("--f1", help="The best F1.")] = False,
+    fbeta: Annotated[
+        float | None, Option(metavar="BETA", help="The best F-beta; a beta of 2 favours recall.")
+    ] = None,
+    recall: Annotated[
+        float | None,
+        Option("--recall", "--sensitivity", metavar="SHARE", help="The fewest alerts with this recall."),
+    ] = None,
+    precision: Annotated[
+        float | None, Option(metavar="SHARE", help="The best recall with this precision.")
+    ] = None,
+    specificity: Annotated[
+        float | None, Option(metavar="SHARE", help="The best recall with this specificity.")
+    ] = None,
+    cost: Annotated[
+        str | None, Option(metavar="fn=20,fp=1", help="The least cost of misses (fn) and false alarms (fp).")
+    ] = None,
+    prevalence: Annotated[
+        float | None, Option(metavar="SHARE", help="Choose for this share of positives, not the file's.")
+    ] = None,
+    labels: Labels = None,
+    cluster: Annotated[
+        str | None,
+        Option(metavar="COL", help="Rows with the same value, such as one patient's, belong together."),
+    ] = None,
+    explain: Annotated[bool, Option("--explain", help="Show the working of each number.")] = False,
+    reading: Reading,
+    output: Output,
+) -> Document:
+    """Choose a cut-off, and see what it will do on new data."""
+    named = {"youden": youden, "topleft": topleft, "f1": f1}
+    valued = {"fbeta": fbeta, "recall": recall, "precision": precision, "specificity": specificity}
+    rules: dict[str, Any] = {name: None for name, given in named.items() if given}
+    rules |= {name: value for name, value in valued.items() if value is not None}
+    if cost is not None:
+        rules["cost"] = _costs(cost)
+    if len(rules) > 1:
+        raise InputError(f"Give one rule for the cut-off, not {' and '.join(f'--{name}' for name in rules)}.")
+    rule, value = next(iter(rules.items()), ("youden", None))
+    frame = reading.read(file, [truth], numbers=[score], keys=[cluster])
+    stated = {"positive": positive, "labels": split_list(labels), "cluster": cluster, **reading.arguments()}
+    scores = Scores(truth, score, data=frame, **stated)
+    cutoff = scores.choose_threshold(rule, value, prevalence=prevalence, confidence=output.confidence)
+    about = [f"Truth: {truth}. Score: {score}.", *reading.described()]
+    if cluster:
+        about.append(f"Intervals allow for the clusters in column {cluster!r}.")
+    title = f"Cut-off for {'standard input' if file == '-' else Path(file).name}"
+    return cutoff_report(scores, cutoff, title, about, explain=explain, method=output.method)
+
+
+def _costs(text: str) -> dict[str, float]:
+    pairs = [part.partition("=") for part in text.split(",")]
+    try:
+        costs = {name.strip().lower(): float(amount) for name, _, amount in pairs}
+    except ValueError:
+        costs = {}
+    if len(costs) != len(pairs):
+        raise InputError(f"--cost is {text!r}; write it like fn=20,fp=1 for a miss worth 20 false alarms.")
+    return costs

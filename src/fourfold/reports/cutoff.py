@@ -1,0 +1,131 @@
+"""The report on a chosen cut-off: the decision first, then what it does."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fourfold.errors import counted, quoted
+from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.thresholds import Cutoff
+from fourfold.evaluation.wording import exact, figure, percent
+from fourfold.reports.document import Block, Document, Grid, Paragraph, Section, Slider, Working
+from fourfold.reports.estimate_grids import Record, interval_of, title_of
+
+
+def cutoff_report(
+    scores: Scores,
+    cutoff: Cutoff,
+    title: str,
+    about: Sequence[str] = (),
+    *,
+    explain: bool = False,
+    method: str | None = None,
+) -> Document:
+    summary = cutoff.summary(method=method)
+    sides = f"{counted(scores.positives, 'positive')} ({quoted(scores.positive)})"
+    opening = [*about, f"{scores.audit} {sides} and {counted(scores.negatives, 'negative')}."]
+    records = list(summary)
+    tuned = [record for record in records if record["variant"] != "assured"]
+    seen, expected = ([each for each in tuned if each["basis"] == basis] for basis in ("sample", "new-data"))
+    where = "" if cutoff.prevalence is None else f" at prevalence {percent(cutoff.prevalence)}"
+    sections = [
+        Section("", [Paragraph(line) for line in opening]),
+        Section("Cut-off", [Paragraph(line) for line in _decision(scores, cutoff, where)]),
+        Section(f"What it does{where}", _performance(cutoff, seen, expected)),
+    ]
+    if cutoff.assured:
+        sections.append(_assurance(cutoff, cutoff.assured, [r for r in records if r["variant"] == "assured"]))
+    shown = None if cutoff.flags == "nobody" else cutoff.threshold
+    sections.append(
+        Section("Explore the threshold", [Slider(lambda: scores, shown, cutoff.confidence, method)])
+    )
+    facts = {
+        **scores.audit.record(),
+        "labels": scores.labels,
+        "positive": scores.positive,
+        "threshold": cutoff.threshold,
+    }
+    notes = [*scores._notes(scores.auc(), cutoff.confidence), *summary.notes]
+    document = Document(title, sections, notes, facts, records, {"cutoff": _facts(scores, cutoff)})
+    if explain:
+        method = None if method in ("wilson", "exact") else method
+        steps = [each.explain(cutoff.confidence, method) for each in summary.estimates]
+        sections.append(Section("Working", [Working("\n\n\n".join(steps))]))
+        document.extras["working"] = steps
+    return document
+
+
+def _decision(scores: Scores, cutoff: Cutoff, where: str) -> list[str]:
+    if cutoff.flags == "nobody":
+        return ["Flag nobody.", f"That gives {cutoff.aim}{where}."]
+    everybody = "Flag everybody" if cutoff.flags == "everybody" else "Flag"
+    table = scores.at(cutoff.threshold)._table
+    tp, fp, _, _ = (int(part[table.positive]) for part in table.row_tally)
+    return [
+        f"{everybody}: score >= {exact(cutoff.threshold)}",
+        f"It gives {cutoff.aim}{where}."
+        if cutoff.reached
+        else f"No cut-off gives {cutoff.aim}{where}. This one comes nearest.",
+        f"In this file it flags {tp:,} of {counted(scores.positives, 'positive')} and "
+        f"{fp:,} of {counted(scores.negatives, 'negative')}.",
+    ]
+
+
+def _title(record: Record) -> str:
+    return "NPV" if record["metric"] == "npv" else title_of(record | {"variant": None}).partition(" (")[0]
+
+
+def _performance(cutoff: Cutoff, seen: list[Record], expected: list[Record]) -> list[Block]:
+    if cutoff.flags == "nobody":
+        # With no alerts there are no rates to estimate.
+        rows = [
+            [_title(each), figure(each["value"])] for each in seen if each["metric"].endswith("_per_1000")
+        ]
+        return [Grid(["", "Value"], rows, "lr")]
+    rows = [
+        [_title(here), figure(here["value"]), figure(new["value"]), interval_of(new)]
+        for here, new in zip(seen, expected, strict=True)
+    ]
+    header = ["", "This sample", "New data", f"{percent(cutoff.confidence)} interval, new data"]
+    lead = (
+        "A cut-off flatters the sample that it was tuned on. The figures for new data come from "
+        "cross-validating the choice; their intervals are approximate."
+    )
+    return [Grid(header, rows, "lrrr", estimates=expected), Paragraph(lead)]
+
+
+def _assurance(cutoff: Cutoff, assured: Cutoff, records: list[Record]) -> Section:
+    title = f"To keep {cutoff.aim} with {percent(cutoff.confidence)} confidence"
+    if not records:
+        return Section(title, [Paragraph("The same cut-off will do.")])
+    rows = [[_title(each), figure(each["value"]), interval_of(each)] for each in records]
+    header = ["", "Value", f"{percent(cutoff.confidence)} interval"]
+    blocks: list[Block] = [
+        Paragraph(f"Flag: score >= {exact(assured.threshold)}"),
+        Paragraph(
+            "A cut-off that only just meets a target misses it on about half of new samples. "
+            "This one passes an exact one-sided test, "
+            "so its two-sided interval may dip just below the target."
+        ),
+        Grid(header, rows, "lrr", estimates=records),
+    ]
+    return Section(title, blocks)
+
+
+def _facts(scores: Scores, cutoff: Cutoff) -> dict[str, Any]:
+    names = (
+        "rule",
+        "target",
+        "prevalence",
+        "threshold",
+        "midpoint",
+        "flags",
+        "ties",
+        "reached",
+        "confidence",
+    )
+    table = scores.at(cutoff.threshold)
+    return {
+        **{name: getattr(cutoff, name) for name in names},
+        "assured_threshold": cutoff.assured and cutoff.assured.threshold,
+        "counts": {cell: getattr(table, cell) for cell in ("tp", "fp", "fn", "tn")},
+    }

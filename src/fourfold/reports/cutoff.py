@@ -38,7 +38,7 @@ def cutoff_report(
     sections.append(
         Section("Explore the threshold", [Slider(lambda: scores, shown, cutoff.confidence, method)])
     )
-    facts = {
+    facts: dict[str, Any] = {
         **scores.audit.record(),
         "labels": scores.labels,
         "positive": scores.positive,

@@ -13,7 +13,7 @@ from fourfold.evaluation.wording import printable
 from fourfold.reports import charts
 from fourfold.reports.direction import runs
 from fourfold.reports.document import Block, Document, Grid, Note, Paragraph, Working
-from fourfold.reports.figures import figures_of
+from fourfold.reports.figures import Figure, figures_of
 from fourfold.reports.methods import full_layout
 
 _TEXT_INCHES = 6.5
@@ -51,8 +51,16 @@ def _add(file: Any, block: Block) -> None:
                     run.font.name, run.font.size = "Consolas", Pt(9)
         case Grid():
             _add_table(file, block)
-    for figure in figures_of(block):
-        picture = file.add_picture(io.BytesIO(charts.images(figure.spec, ["png"])["png"]), width=Inches(4.6))
+    if figures := figures_of(block):
+        _add_figures(file.add_paragraph(), figures)
+
+
+def _add_figures(paragraph: Any, figures: list[Figure]) -> None:
+    width = Inches(4.4 if len(figures) == 1 else _TEXT_INCHES / 2 - 0.05)
+    for figure in figures:
+        image = io.BytesIO(charts.images(figure.spec, ["png"])["png"])
+        picture = paragraph.add_run().add_picture(image, width=width)
+        # The text that a screen reader gives for it.
         picture._inline.docPr.set("descr", printable(f"{figure.title}. {figure.spec['description']}"))
 
 

@@ -1,6 +1,7 @@
 """Work on long arrays in blocks that stay in cache, on every core."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -14,20 +15,34 @@ _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else o
 WORKERS = min(_CORES, 8)
 
 
+_thread = threading.local()
+
+
+def _free_cores() -> int:
+    """Work that is already one of several side by side stays on its own core."""
+    return getattr(_thread, "cores", WORKERS)
+
+
 def blocks(length: int, size: int = BLOCK) -> list[slice]:
     return [slice(start, start + size) for start in range(0, length, size)]
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], least: int = 8) -> list[Result]:
     """`work` on each item, in order. Fewer than `least` items are not worth the threads."""
-    if len(items) < least or WORKERS == 1:
+    if len(items) < least or _free_cores() == 1:
         return [work(item) for item in items]
     from concurrent.futures import ThreadPoolExecutor
 
-    shares = [items[share] for share in blocks(len(items), -(-len(items) // WORKERS))]
+    shares = [items[share] for share in blocks(len(items), -(-len(items) // _free_cores()))]
+    cores = _free_cores() // len(shares)
+
+    def work_through(share: Sequence[Item]) -> list[Result]:
+        _thread.cores = cores
+        return [work(item) for item in share]
+
     # A pool for each call leaves no threads behind for a fork to break.
     with ThreadPoolExecutor(len(shares)) as pool:
-        done = pool.map(lambda share: [work(item) for item in share], shares)
+        done = pool.map(work_through, shares)
         return [result for results in done for result in results]
 
 
@@ -43,6 +58,6 @@ def sort_in_place(values: Array) -> None:
         values.sort()
         return
     parts = [values]
-    while 2 * len(parts) <= WORKERS:
+    while 2 * len(parts) <= _free_cores():
         parts = [half for pair in in_parallel(halves, parts, least=2) for half in pair]
     in_parallel(lambda part: part.sort(), parts, least=2)

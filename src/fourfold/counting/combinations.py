@@ -19,6 +19,9 @@ class Counts(NamedTuple):
     columns: list[Coded]
     weights: Weights
 
+    def take(self, index: Array) -> "Counts":
+        return Counts([column.take(index) for column in self.columns], self.weights.take(index))
+
 
 def count_combinations(columns: Sequence[Coded], weights: Weights | None = None) -> Counts:
     shape = [len(column.values) or 1 for column in columns]

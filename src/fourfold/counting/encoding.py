@@ -22,6 +22,14 @@ class Coded(NamedTuple):
     order: tuple[Any, ...] | None = None
     """The categories of an ordered categorical."""
 
+    def take(self, rows: Array) -> "Coded":
+        """A few rows of a column of many values keep only their own, so that later passes stay short."""
+        codes = self.codes[rows]
+        if len(self.values) <= 4 * len(codes) + 256:
+            return Coded(codes, self.values, self.order)
+        used, codes = np.unique(codes, return_inverse=True)
+        return Coded(codes, [self.values[code] for code in used.tolist()], self.order)
+
 
 def encode(column: Column, role: str) -> Coded:
     try:

@@ -9,6 +9,7 @@ from fourfold.counting.encoding import Coded
 from fourfold.counting.packed_scores import PackedScores
 from fourfold.counting.score_counts import ScoreCounts, ScoredRows
 from fourfold.formulas.arrays import Array
+from fourfold.inputs.numbers import Weights
 
 Ranking = PackedScores | ScoreCounts
 
@@ -16,11 +17,14 @@ Ranking = PackedScores | ScoreCounts
 def lowest_score(scores: Array) -> float:
     """NaN if any score is missing."""
     if len(scores) <= BLOCK:
-        return float(scores[scores.argmin()])
+        return float(scores[scores.argmin()]) if len(scores) else 0.0
     return float(np.min(in_parallel(lambda block: scores[block].min(), blocks(len(scores), 4 * BLOCK))))
 
 
 def rank(rows: ScoredRows, lowest: float) -> Ranking:
+    if not len(rows.scores):
+        # A group or label with no usable row: one score that nobody has, so every metric is 0/0.
+        return ScoreCounts(np.full(1, 0.5), Weights.of_rows(np.zeros(2)))
     if rows.weights is None and rows.cluster is None:
         return PackedScores(rows.scores, rows.is_positive, lowest < 0)
     return ScoreCounts.of(rows)

@@ -23,7 +23,7 @@ class ScoredRows(NamedTuple):
     cluster: Coded | None = None
 
     def take(self, rows: Array) -> "ScoredRows":
-        cluster = self.cluster and self.cluster._replace(codes=self.cluster.codes[rows])
+        cluster = self.cluster and self.cluster.take(rows)
         return ScoredRows(
             self.scores[rows], self.is_positive[rows], self.weights and self.weights.take(rows), cluster
         )

@@ -1,5 +1,6 @@
 """Labels against labels."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from fourfold.counting.combinations import Counts, count_combinations, merge
 from fourfold.counting.encoding import Coded, encode, encode_ids
+from fourfold.counting.groups import rows_of_groups
 from fourfold.errors import InputError, check_choice, listing, quoted, warn
 from fourfold.evaluation import confusion_summary
 from fourfold.evaluation.class_metrics import ClassMetrics
@@ -14,9 +16,10 @@ from fourfold.evaluation.count_table import CountTable
 from fourfold.evaluation.display import Displayed
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.label_notes import label_warnings
+from fourfold.evaluation.study.grouping import Grouped, Grouping, add_groupings, gather_groups
 from fourfold.evaluation.table_evidence import MeanEvidence, OverallEvidence, PooledEvidence
 from fourfold.evaluation.tables import Summary
-from fourfold.evaluation.tabulate import tabulate
+from fourfold.evaluation.tabulate import Negative, tabulate
 from fourfold.evaluation.two_raters import TwoRaters
 from fourfold.evaluation.wording import exact
 from fourfold.formulas import overall, per_class
@@ -24,7 +27,6 @@ from fourfold.formulas.arrays import Array
 from fourfold.formulas.metric import Metric
 from fourfold.inputs.audit import Audit
 from fourfold.inputs.classes import Stated
-from fourfold.inputs.columns import gather
 from fourfold.inputs.count_tables import as_count_grid
 from fourfold.inputs.labels import Label
 from fourfold.inputs.numbers import Weights, as_share, row_weights
@@ -46,13 +48,24 @@ class Origin(NamedTuple):
 _FROM_ROWS = Origin()
 
 
-class Confusion(ClassMetrics, TwoRaters, Displayed):
+class Share(NamedTuple):
+    """One group's counts, and the rows of it that were left out before the counting."""
+
+    counts: Counts
+    left_out: Audit = Audit(0)
+
+    def joined(self, other: "Share") -> "Share":
+        return Share(merge([self.counts, other.counts]), self.left_out.joined(other.left_out))
+
+
+class Confusion(ClassMetrics, TwoRaters, Grouped, Displayed):
     """A confusion matrix of any number of classes, and every metric of it.
 
     `truth` and `predicted` hold one label a row, or name columns of `data`. `labels` states the
     classes, and `order` those of an ordered scale. `ignore` lists values of the truth whose rows are
     left out. `count` makes a row stand for that many, `sample_weight` gives sampling weights, and
-    `cluster` ties together the rows of one patient or other unit.
+    `cluster` ties together the rows of one patient or other unit. `by` (one column or several)
+    adds `groups`.
     """
 
     def __init__(
@@ -67,17 +80,25 @@ class Confusion(ClassMetrics, TwoRaters, Displayed):
         count: Any = None,
         sample_weight: Any = None,
         cluster: Any = None,
+        by: Any = None,
         data: Any = None,
     ) -> None:
-        columns = gather(data, {"truth": truth, "predicted": predicted}, count, sample_weight, cluster)
+        given = {"truth": truth, "predicted": predicted}
+        columns, grouped = gather_groups(data, given, by, count, sample_weight, cluster)
         coded = [encode(columns["truth"], "truth"), encode(columns["predicted"], "predicted")]
         if cluster is not None:
             coded.append(encode_ids(columns["cluster"], "`cluster=`"))
-        counts = count_combinations(coded, row_weights(columns))
+        counts = count_combinations([*coded, grouped.groups] if grouped else coded, row_weights(columns))
+        if grouped:
+            groups = rows_of_groups(counts.columns.pop())
+            shares = {group: Share(counts.take(cells)) for group, cells in groups.items()}
+            counts = count_combinations(*counts)
         self._settle(counts, Stated.of(labels, order, positive, ignore), _FROM_ROWS)
         self._audit.announce()
         for note in label_warnings(self._table):
             warn(note)
+        if grouped:
+            self._set_grouping(Grouping(grouped.by, shares))
 
     def _settle(self, counts: Counts, stated: Stated, origin: Origin) -> None:
         self._counts, self._stated, self._origin = counts, stated, origin
@@ -133,7 +154,32 @@ class Confusion(ClassMetrics, TwoRaters, Displayed):
         left_out = (mine.left_out or Audit(0)).joined(theirs.left_out or Audit(0))
         threshold = mine.threshold if mine.threshold == theirs.threshold else None
         origin = Origin(mine.oriented and theirs.oriented, threshold, left_out)
-        return self._of(merge([self._counts, other._counts]), self._stated.joined(other._stated), origin)
+        total = self._of(merge([self._counts, other._counts]), self._stated.joined(other._stated), origin)
+        total._grouping = add_groupings(self._grouping, other._grouping, Share.joined)
+        return total
+
+    def _member(self, share: Share) -> Self:
+        classes, columns = self._table.classes, share.counts.columns
+
+        def named(column: Coded) -> Coded:
+            if isinstance(column.values, range) or not any(isinstance(v, Negative) for v in column.values):
+                return column
+            negative = classes.labels[1 - self._table.positive]
+            return column._replace(values=[negative if isinstance(v, Negative) else v for v in column.values])
+
+        counts = share.counts._replace(columns=[*map(named, columns[:2]), *columns[2:]])
+        stated = Stated(classes.labels, classes.ordered, classes.positive, self._stated.ignore)
+        member = self._of(counts, stated, self._origin._replace(left_out=share.left_out))
+        member._table.prevalence = self._table.prevalence
+        return member
+
+    def _scarcest(self, label: Label) -> float:
+        """The rows of the rarer side of a class, or all rows where no one class is meant."""
+        sizes = self._table.row_tally.actual
+        if label is None and len(self.labels) > 2:
+            return self.n
+        rows = float(sizes[0 if label is None else self._table.classes.numbers[label]])
+        return min(rows, self.n - rows)
 
     def __radd__(self, other: int) -> Self:
         """So that sum() can start from 0."""
@@ -215,12 +261,16 @@ class Confusion(ClassMetrics, TwoRaters, Displayed):
             raise InputError("`prevalence=` needs both classes in the truth, to know the rates of each.")
         moved = self._of(self._counts, self._stated, self._origin)
         moved._table = replace(table, prevalence=as_share(prevalence, "prevalence"))
+        moved._grouping = self._grouping
         return moved
 
     def summary(self, confidence: float = 0.95, method: str | None = None) -> Summary:
         """The usual metrics with intervals, and notes on this data."""
-        estimates = confusion_summary.estimates(self)
-        return Summary(estimates, self._audit, confusion_summary.notes(self, confidence), confidence, method)
+        notes = confusion_summary.notes(self, confidence)
+        return Summary(self._estimates(), self._audit, notes, confidence, method)
+
+    def _estimates(self) -> Iterator[Estimate]:
+        return confusion_summary.estimates(self)
 
     def _per_class(self, metric: Metric, label: Any, average: str | None, **options: float) -> Estimate:
         table = self._oriented(metric.name)

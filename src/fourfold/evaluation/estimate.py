@@ -87,7 +87,7 @@ class Estimate:
         details = [
             self.variant,
             None if self.label is None else f"class {quoted(self.label)}",
-            None if self.group is None else f"group {quoted(self.group)}",
+            None if self.group is None else f"group {quoted(group_name(self.group))}",
             self.model,
             None if self.prevalence is None else f"at prevalence {exact(self.prevalence)}",
             None if self.basis == "sample" else "on new data",
@@ -114,6 +114,7 @@ class Estimate:
         interval = self.interval(confidence, method)
         return {
             **{key: getattr(self, key) for key in KEYS},
+            "group": group_name(self.group),
             "value": self.value,
             "low": interval.low,
             "high": interval.high,
@@ -139,6 +140,13 @@ class Estimate:
         if self.p_value is not None:
             parts.append(f"p = {self.p_value:.2g}")
         return ", ".join([*parts, self.reading()] if self.scale else parts)
+
+
+def group_name(group: Label) -> Label:
+    """A group of several columns as one text, like "UK, mobile"."""
+    if not isinstance(group, tuple):
+        return group
+    return ", ".join(repr(part) if ", " in str(part) else str(part) for part in group)
 
 
 def describe(interval: Interval, decimals: int) -> str:

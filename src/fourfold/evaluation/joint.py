@@ -39,6 +39,13 @@ class SharedRows:
     strata: Array | None = None
     """Each row's class, numbered from 0. Only for parts that all hold the class sizes fixed, as AUC does."""
 
+    def sample(self) -> Sample:
+        """Each row is a cell of its own."""
+        weights = self.weights or Weights.of_rows(np.ones(self.size))
+        clusters = self.cluster and Clusters.of(self.cluster.codes, np.arange(self.size), weights.totals)
+        strata = None if self.strata is None else self.strata.astype(np.intp)
+        return Sample(weights.totals, weights.squares, strata, clusters)
+
 
 class JointEvidence(Evidence):
     """`combine` takes the parts' values along the last axis, and must also work on complex numbers."""
@@ -74,11 +81,7 @@ class JointEvidence(Evidence):
 
     @cached_property
     def sample(self) -> Sample:
-        rows = self._kinds[0]
-        weights = rows.weights or Weights.of_rows(np.ones(rows.size))
-        clusters = rows.cluster and Clusters.of(rows.cluster.codes, np.arange(rows.size), weights.totals)
-        strata = None if rows.strata is None else rows.strata.astype(np.intp)
-        return Sample(weights.totals, weights.squares, strata, clusters)
+        return self._kinds[0].sample()
 
     @property
     def freedom(self) -> float | None:

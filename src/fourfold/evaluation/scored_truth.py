@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.counting.encoding import Coded, encode, encode_ids
-from fourfold.counting.ranking import lowest_score, rows_by_value, rows_with
+from fourfold.counting.ranking import Ranking, lowest_score, merge_rankings, rank, rows_by_value, rows_with
 from fourfold.counting.score_counts import ScoredRows
 from fourfold.errors import InputError, listing, quoted
 from fourfold.evaluation.tabulate import Negative, labels_in_use
+from fourfold.formulas.arrays import Array
 from fourfold.inputs.audit import Audit
 from fourfold.inputs.classes import (
     MAX_CLASSES,
@@ -20,6 +21,7 @@ from fourfold.inputs.classes import (
     too_many_classes,
 )
 from fourfold.inputs.columns import Column
+from fourfold.inputs.fates import IGNORED, NO_PREDICTION, NO_TRUTH, USED, kept_rows
 from fourfold.inputs.labels import Label, as_label
 from fourfold.inputs.numbers import as_numbers, row_weights
 
@@ -32,6 +34,10 @@ class Sides(NamedTuple):
     seen: tuple[Label, ...]
 
     @property
+    def negative_name(self) -> Label:
+        return self.negative.name if isinstance(self.negative, Negative) else self.negative
+
+    @property
     def negative(self) -> Label:
         """The raw value of the negative side in a table of counts."""
         if len(self.negatives) != 1:
@@ -39,6 +45,20 @@ class Sides(NamedTuple):
         return (
             self.negatives[0] if self.negatives[0] in self.seen else Negative(self.negatives[0], pooled=False)
         )
+
+
+class Ranked(NamedTuple):
+    """Some rows in the order of their scores, and what was left out on the way."""
+
+    ranking: Ranking
+    audit: Audit
+
+    @classmethod
+    def of(cls, rows: ScoredRows, audit: Audit) -> "Ranked":
+        return cls(rank(rows, lowest_score(rows.scores)), audit)
+
+    def joined(self, other: "Ranked") -> "Ranked":
+        return Ranked(merge_rankings([self.ranking, other.ranking]), self.audit.joined(other.audit))
 
 
 class ScoredTruth(NamedTuple):
@@ -66,7 +86,36 @@ def settle_sides(seen: tuple[Label, ...], stated: Stated) -> Sides:
 _cached_sides = lru_cache(maxsize=32)(settle_sides)
 
 
+class ReadRows(NamedTuple):
+    """Every row that was read, with what became of it."""
+
+    rows: ScoredRows
+    fates: Array | None
+    """None when every row is used."""
+
+    def take(self, index: Array) -> "ReadRows":
+        return ReadRows(self.rows.take(index), None if self.fates is None else self.fates[index])
+
+    def used(self) -> tuple[ScoredRows, Audit]:
+        if self.fates is None:
+            return self.rows, Audit(len(self.rows.scores))
+        kept, audit = kept_rows(self.fates, self.rows.weights)
+        return self.rows if kept.all() else self.rows.take(kept), audit
+
+
+def truth_fates(truth: Coded, labels: dict[int, Label], stated: Stated) -> Array:
+    """For each row: USED, NO_TRUTH or IGNORED. `labels` has the label of each code in use."""
+    fates = np.full(len(truth.values), USED, dtype=np.uint8)
+    fates[[code for code, label in labels.items() if label in stated.ignore]] = IGNORED
+    fates[[code for code, label in labels.items() if label is None]] = NO_TRUTH
+    return np.asarray(fates[truth.codes])
+
+
 def scored_truth(columns: dict[str, Column], stated: Stated) -> ScoredTruth:
+    return read_scored_truth(columns, stated)[0]
+
+
+def read_scored_truth(columns: dict[str, Column], stated: Stated) -> tuple[ScoredTruth, ReadRows]:
     truth, scores = encode(columns["truth"], "truth"), as_numbers(columns["score"], "score")
     if len(truth.values) > MAX_CLASSES and not isinstance(truth.values, range):
         raise too_many_classes("truth")
@@ -76,9 +125,11 @@ def scored_truth(columns: dict[str, Column], stated: Stated) -> ScoredTruth:
         Audit(0).announce()
     lowest, audit = lowest_score(scores), Audit(len(scores))
     labels = {code: as_label(truth.values[code]) for code, rows in enumerate(rows_by_value(truth)) if rows}
-    kept = None
+    kept = fates = None
     if weights is not None or isnan(lowest) or stated.ignore or None in labels.values():
-        kept, audit = _leave_out(truth, labels, scores, None if weights is None else weights.rows, stated)
+        fates = truth_fates(truth, labels, stated)
+        fates[np.isnan(scores) & (fates == USED)] = NO_PREDICTION
+        kept, audit = kept_rows(fates, weights)
         audit.announce()
         if not audit.rows_used:
             raise InputError(f"There are no rows to judge. {audit}")
@@ -86,22 +137,8 @@ def scored_truth(columns: dict[str, Column], stated: Stated) -> ScoredTruth:
     settle = _cached_sides if type(truth.values) is range else settle_sides
     sides = settle(tuple(dict.fromkeys(labels.values())), stated)
     is_positive = rows_with(truth, [code for code, label in labels.items() if label == sides.positive])
-    rows = ScoredRows(scores, is_positive, weights, cluster)
+    read = rows = ScoredRows(scores, is_positive, weights, cluster)
     if kept is not None and not kept.all():
         rows = rows.take(kept)
         lowest = lowest_score(rows.scores)
-    return ScoredTruth(rows, lowest, sides, audit)
-
-
-def _leave_out(
-    truth: Coded, labels: dict[int, Label], scores: np.ndarray, repeats: np.ndarray | None, stated: Stated
-) -> tuple[np.ndarray, Audit]:
-    no_truth = rows_with(truth, [code for code, label in labels.items() if label is None])
-    ignored = rows_with(truth, [code for code, label in labels.items() if label in stated.ignore]) & ~no_truth
-    no_score = np.isnan(scores) & ~no_truth & ~ignored
-    kept = ~(no_truth | ignored | no_score)
-    sizes = (
-        np.count_nonzero(rows) if repeats is None else repeats.sum(where=rows)
-        for rows in (kept, no_truth, no_score, ignored)
-    )
-    return kept if repeats is None else kept & (repeats > 0), Audit(*map(int, sizes))
+    return ScoredTruth(rows, lowest, sides, audit), ReadRows(read, fates)

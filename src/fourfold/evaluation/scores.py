@@ -1,35 +1,44 @@
 """One score against a yes/no truth."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from fourfold.counting.combinations import count_combinations
 from fourfold.counting.encoding import Coded
-from fourfold.counting.ranking import Ranking, merge_rankings, rank
+from fourfold.counting.groups import rows_of_groups
+from fourfold.counting.ranking import Ranking, rank
 from fourfold.errors import InputError, listing, quoted, warn
-from fourfold.evaluation.confusion import Confusion, Origin
+from fourfold.evaluation import confusion_summary
+from fourfold.evaluation.confusion import Confusion, Origin, Share
 from fourfold.evaluation.display import Displayed
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.ranking_evidence import AucEvidence, AveragePrecisionEvidence, KsEvidence
 from fourfold.evaluation.score_analyses import ScoreAnalyses
-from fourfold.evaluation.scored_truth import Sides, scored_truth, settle_sides
+from fourfold.evaluation.scored_truth import Ranked, Sides, read_scored_truth, settle_sides
+from fourfold.evaluation.study.grouping import Grouped, Grouping, add_groupings, gather_groups
 from fourfold.evaluation.tables import Summary
 from fourfold.evaluation.wording import exact
 from fourfold.inputs.audit import Audit
 from fourfold.inputs.classes import Stated
-from fourfold.inputs.columns import gather
 from fourfold.inputs.labels import Label
 from fourfold.inputs.numbers import as_number
 
+RANKING_METRICS = ("auc", "average_precision", "ks")
+PROBABILITY_METRICS = ("brier", "log_loss", "ece", "calibration_slope", "calibration_intercept")
 
-class Scores(ScoreAnalyses, Displayed):
+
+class Scores(ScoreAnalyses, Grouped, Displayed):
     """Scores against a yes/no truth: curves, their areas, and the table at any threshold.
 
     A higher score means `positive`, which may be left out for true/false, 1/0, 1/-1, yes/no and
     positive/negative. Scores are used exactly as given. The other arguments are those of `Confusion`.
     """
+
+    _scale: tuple[float, float] | None = None
+    """For a group, the range of the whole: its own few scores may lie within [0, 1] by chance."""
 
     def __init__(
         self,
@@ -42,23 +51,42 @@ class Scores(ScoreAnalyses, Displayed):
         count: Any = None,
         sample_weight: Any = None,
         cluster: Any = None,
+        by: Any = None,
         data: Any = None,
     ) -> None:
-        columns = gather(data, {"truth": truth, "score": score}, count, sample_weight, cluster)
+        given = {"truth": truth, "score": score}
+        columns, grouped = gather_groups(data, given, by, count, sample_weight, cluster)
         stated = Stated.of(labels, None, positive, ignore)
-        rows, lowest, sides, audit = scored_truth(columns, stated)
+        (rows, lowest, sides, audit), read = read_scored_truth(columns, stated)
         self._settle(rank(rows, lowest), sides, stated, audit, cluster is not None)
         if len(sides.negatives) > 1 and labels is None:
             warn(self._pooled_negatives())
+        if grouped:
+            groups = rows_of_groups(grouped.groups)
+            shares = {group: Ranked.of(*read.take(index).used()) for group, index in groups.items()}
+            self._set_grouping(Grouping(grouped.by, shares))
 
     def _settle(self, ranking: Ranking, sides: Sides, stated: Stated, audit: Audit, clustered: bool) -> None:
-        self._ranking, self._sides, self._stated, self._audit, self._clustered = (
-            ranking,
-            sides,
-            stated,
-            audit,
-            clustered,
-        )
+        self._ranking, self._sides, self._stated = ranking, sides, stated
+        self._audit, self._clustered = audit, clustered
+
+    @classmethod
+    def _of(cls, ranked: Ranked, sides: Sides, stated: Stated, clustered: bool) -> Self:
+        scores = cls.__new__(cls)
+        scores._settle(ranked.ranking, sides, stated, ranked.audit, clustered)
+        return scores
+
+    def _member(self, share: Ranked) -> Self:
+        member = self._of(share, self._sides, self._stated, self._clustered)
+        member._scale = self._range_once
+        return member
+
+    @cached_property
+    def _range_once(self) -> tuple[float, float]:
+        return self.range
+
+    def _scarcest(self, label: Label) -> float:
+        return min(self._ranking.class_rows)
 
     def __add__(self, other: "Scores") -> Self:
         if not isinstance(other, Scores):
@@ -72,14 +100,9 @@ class Scores(ScoreAnalyses, Displayed):
             )
         stated = self._stated.joined(other._stated)
         sides = settle_sides(tuple(dict.fromkeys(self._sides.seen + other._sides.seen)), stated)
-        total = type(self).__new__(type(self))
-        total._settle(
-            merge_rankings([self._ranking, other._ranking]),
-            sides,
-            stated,
-            self._audit.joined(other._audit),
-            self._clustered,
-        )
+        ranked = Ranked(self._ranking, self._audit).joined(Ranked(other._ranking, other._audit))
+        total = self._of(ranked, sides, stated, self._clustered)
+        total._grouping = add_groupings(self._grouping, other._grouping, Ranked.joined)
         return total
 
     def __radd__(self, other: int) -> Self:
@@ -120,7 +143,7 @@ class Scores(ScoreAnalyses, Displayed):
     @property
     def default_threshold(self) -> float | None:
         """0.5 for scores within [0, 1]. Other scales have no customary cut-off."""
-        lowest, highest = self.range
+        lowest, highest = self._scale or self.range
         return 0.5 if lowest >= 0 and highest <= 1 else None
 
     def auc(self) -> Estimate:
@@ -138,27 +161,49 @@ class Scores(ScoreAnalyses, Displayed):
     def at(self, threshold: float) -> Confusion:
         """The table when rows with score >= threshold are called positive."""
         threshold = as_number(threshold, "threshold")
-        is_positive, flagged, weights, cluster = self._ranking.split_at(threshold)
         sides = self._sides.negative, self.positive
-        columns = [Coded(rows.astype(np.uint8), sides) for rows in (is_positive, flagged)]
-        counts = count_combinations([*columns, cluster] if cluster else columns, weights)
-        origin = Origin(threshold=threshold, left_out=self._audit._replace(rows_used=0))
-        return Confusion._of(counts, Stated(positive=self.positive), origin)
+
+        def cut(ranked: Ranked) -> Share:
+            is_positive, flagged, weights, cluster = ranked.ranking.split_at(threshold)
+            columns = [Coded(rows.astype(np.uint8), sides) for rows in (is_positive, flagged)]
+            if self._clustered:
+                # A group with no usable row has no clusters.
+                columns.append(cluster or Coded(np.zeros(len(flagged), np.uint8), ("",)))
+            return Share(count_combinations(columns, weights), ranked.audit._replace(rows_used=0))
+
+        counts, left_out = cut(Ranked(self._ranking, self._audit))
+        # With no rows, nothing else names the classes.
+        stated = Stated(None if self.n else (self._sides.negative_name, self.positive), False, self.positive)
+        table = Confusion._of(counts, stated, Origin(True, threshold, left_out))
+        table._grouping = self._grouping and self._grouping.map(cut)
+        return table
 
     def summary(
         self, threshold: float | None = None, confidence: float = 0.95, method: str | None = None
     ) -> Summary:
-        """The ranking metrics, and the table's at `threshold` (0.5 for scores within [0, 1])."""
-        auc = self.auc()
-        estimates, notes = [auc, self.average_precision(), self.ks()], list(self._notes(auc, confidence))
+        """The ranking metrics, and the table's at `threshold`.
+
+        Scores within [0, 1] are read as probabilities: they add the calibration metrics, and are cut at 0.5.
+        """
+        estimates = list(self._free_of_threshold(self.default_threshold is not None))
+        notes = list(self._notes(estimates[0], confidence))
         if threshold is None:
             threshold = self.default_threshold
             notes.append(self._threshold_note())
         if threshold is not None:
-            at_threshold = self.at(threshold).summary(confidence, method)
-            estimates += at_threshold.estimates
-            notes += at_threshold.notes
+            table = self.at(threshold)
+            estimates += table._estimates()
+            notes += confusion_summary.notes(table, confidence)
         return Summary(estimates, self._audit, notes, confidence, method)
+
+    def _estimates(self, threshold: float | None = None) -> Iterator[Estimate]:
+        yield from self._free_of_threshold(self.default_threshold is not None)
+        if (threshold := self.default_threshold if threshold is None else threshold) is not None:
+            yield from self.at(threshold)._estimates()
+
+    def _free_of_threshold(self, probabilities: bool) -> Iterator[Estimate]:
+        for name in RANKING_METRICS + PROBABILITY_METRICS * probabilities:
+            yield getattr(self, name)()
 
     def _threshold_note(self) -> str:
         if self.default_threshold is not None:

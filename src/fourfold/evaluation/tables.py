@@ -22,7 +22,7 @@ class Table(Displayed):
     def __init__(self, kind: str, columns: Mapping[str, Any], source: Any = None) -> None:
         """`source` is what the table was read from, for a chart that needs more than the columns."""
         self._kind, self._source = kind, source
-        self._columns = {name: _read_only(values) for name, values in columns.items()}
+        self._columns = {name: read_only(values) for name, values in columns.items()}
 
     @property
     def kind(self) -> str:
@@ -42,9 +42,12 @@ class Table(Displayed):
         return self._columns[column]
 
     def __getattr__(self, column: str) -> Array:
-        if column.startswith("_") or column not in self._columns:
+        if column.startswith("_"):
             raise AttributeError(column)
-        return self._columns[column]
+        try:
+            return self[column]
+        except KeyError:
+            raise AttributeError(column) from None
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         """The rows, as dictionaries of plain values."""
@@ -67,7 +70,7 @@ class Table(Displayed):
         return pd.DataFrame(self._columns)
 
 
-def _read_only(values: Any) -> Array:
+def read_only(values: Any) -> Array:
     if isinstance(values, np.ndarray):
         array = values.view()
     elif all(isinstance(value, int | float) for value in values):
@@ -90,12 +93,13 @@ class Summary(Table):
         method: str | None = None,
     ) -> None:
         self.estimates, self.audit, self.notes = tuple(estimates), audit, tuple(notes)
+        self._asked = confidence, method
         records = [estimate.record(confidence, method) for estimate in self.estimates]
         super().__init__("summary", {key: [record[key] for record in records] for key in records[0]})
 
     def find(self, metric: str, **keys: Any) -> Estimate:
         """The one estimate of `metric` with these keys; `variant` and `label` are None unless given."""
-        name = metric if metric in self["metric"] else find_metric(metric).name
+        name = metric if any(e.metric == metric for e in self.estimates) else find_metric(metric).name
         wanted = {"metric": name, "variant": None, "label": None, **keys}
         found = [e for e in self.estimates if all(getattr(e, key) == value for key, value in wanted.items())]
         if len(found) != 1:

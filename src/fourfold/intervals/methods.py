@@ -98,6 +98,16 @@ DESCRIBED = {
     ),
     "noise-adjusted": Method("normal intervals whose lower end allows for the gaps that noise alone gives"),
     "certain": Method("single points, as one sure and wrong forecast makes the loss infinite"),
+    "MOVER, Bonferroni": Method(
+        "put together from the groups' own intervals, with Bonferroni's allowance for picking the extremes",
+        ("Zou and Donner (2008), Statistics in Medicine 27:1693",),
+    ),
+    "MOVER (mean)": Method(
+        "recovered from the intervals of the parts and their correlation (MOVER)",
+        ("Zou and Donner (2008), Statistics in Medicine 27:1693",),
+    ),
+    "whole range": Method("the whole range, as the data say nothing of the value"),
+    "mean of limits": Method("the means of the limits of their parts, some of which are infinite"),
     "percentile bootstrap": Method("percentile bootstrap intervals", (_EFRON,)),
     "fixed, not estimated": Method("single points, as the value is fixed and not estimated"),
     "none": Method("not given, as the value is undefined"),

@@ -1,7 +1,8 @@
 """Estimate records as tables for people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import isnan
+from statistics import median
 from typing import Any
 
 from fourfold.evaluation.wording import figure, percent
@@ -9,7 +10,8 @@ from fourfold.formulas.metric import find_metric
 from fourfold.reports.document import Block, Grid, Paragraph
 
 Record = dict[str, Any]
-_MOST_ROWS = 60
+MOST_ROWS = 60
+_SHORT_TITLES = {"npv": "NPV", "calibration_slope": "slope", "calibration_intercept": "intercept"}
 
 
 def title_of(record: Record) -> str:
@@ -21,16 +23,31 @@ def title_of(record: Record) -> str:
     return f"{title} ({details})" if details else title
 
 
+def short_title(record: Record) -> str:
+    """For the head of a column."""
+    title = _SHORT_TITLES.get(record["metric"]) or find_metric(record["metric"]).title
+    title = title[0].upper() + title[1:] + (f" ({record['variant']})" if record.get("variant") else "")
+    return title + (f" at {percent(record['prevalence'])}" if record.get("prevalence") else "")
+
+
 def interval_of(record: Record) -> str:
     return "none" if isnan(record["low"]) else f"{figure(record['low'])} to {figure(record['high'])}"
 
 
-def compact(record: Record) -> str:
-    """A value and its interval, narrow enough for three to a line."""
-    if record["undefined"]:
-        return "undefined"
-    joint = "-" if record["low"] >= 0 else " to "
-    return f"{record['value']:z.3f} ({record['low']:z.2f}{joint}{record['high']:z.2f})"
+def compact(records: Sequence[Record]) -> list[str]:
+    """A column of values with their intervals, narrow enough for three to a line."""
+    widths = [record["high"] - record["low"] for record in records if record["high"] > record["low"]]
+    # Large samples need more digits, or the two ends would look the same.
+    typical = median(widths or [1])
+    digits = 2 if typical >= 0.03 else 3 if typical >= 0.003 else 4
+
+    def cell(value: float, low: float, high: float) -> str:
+        if isnan(value):
+            return "undefined"
+        ends = "none" if isnan(low) else f"{low:z.{digits}f}{'-' if low >= 0 else ' to '}{high:z.{digits}f}"
+        return f"{value:z.{max(digits, 3)}f} ({ends})"
+
+    return [cell(record["value"], record["low"], record["high"]) for record in records]
 
 
 def metric_grid(records: Sequence[Record], titles: Sequence[str] | None = None) -> list[Block]:
@@ -48,26 +65,33 @@ def metric_grid(records: Sequence[Record], titles: Sequence[str] | None = None) 
         ]
 
     header = ["", "Value", f"{percent(records[0]['confidence'])} interval", "Method"]
-    return [Grid(header, list(map(row, titles, records)), "lrrl")]
+    return [Grid(header, list(map(row, titles, records)), "lrrl", estimates=records)]
+
+
+def methods_of(records: Sequence[Record]) -> str:
+    defined = [record for record in records if not record["undefined"]]
+    methods = dict.fromkeys(record["method"] + ", approximate" * record["approximate"] for record in defined)
+    return "; ".join(methods) or "none"
+
+
+def footer(records: Sequence[Record]) -> str:
+    return f"In brackets: {percent(records[0]['confidence'])} intervals ({methods_of(records)})."
 
 
 def side_by_side(
-    records: Sequence[Record], key: str, heading: str, metrics: Sequence[str], sizes: dict[Any, float]
+    records: Sequence[Record],
+    key: str,
+    heading: str,
+    metrics: Sequence[str],
+    sizes: Mapping[Any, float] | None = None,
+    counted: str = "Rows",
 ) -> list[Block]:
     """One class, label or group a row, and a few metrics across."""
     found = {(record[key], record["metric"]): record for record in records}
     names = list(dict.fromkeys(record[key] for record in records))
-
-    rows = [
-        [str(name), f"{sizes[name]:,.0f}", *(compact(found[name, metric]) for metric in metrics)]
-        for name in names[:_MOST_ROWS]
-    ]
-    titles = [title_of({"metric": metric, "variant": None}).partition(" (")[0] for metric in metrics]
-    shown = [record for record in records if record["metric"] in metrics and not record["undefined"]]
-    methods = ", ".join(
-        dict.fromkeys(record["method"] + ", approximate" * record["approximate"] for record in shown)
-    )
-    footer = f"In brackets: {percent(records[0]['confidence'])} intervals; {methods}."
-    if len(names) > _MOST_ROWS:
-        footer += f" The first {_MOST_ROWS} of {len(names):,} are shown; the JSON output has all."
-    return [Grid([heading, "Rows", *titles], rows, "l" + "r" * (1 + len(metrics))), Paragraph(footer)]
+    columns = {} if sizes is None else {counted: [f"{sizes[name]:,.0f}" for name in names]}
+    for metric in metrics:
+        columns[short_title({"metric": metric})] = compact([found[name, metric] for name in names])
+    rows = [list(row) for row in zip(map(str, names), *columns.values(), strict=True)]
+    grid = Grid([heading, *columns], rows, "l" + "r" * len(columns), most_rows=MOST_ROWS)
+    return [grid, Paragraph(footer([record for record in records if record["metric"] in metrics]))]

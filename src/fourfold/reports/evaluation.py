@@ -5,12 +5,15 @@ from typing import Any
 
 from fourfold.errors import counted, listing, quoted
 from fourfold.evaluation.confusion import Confusion
-from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.scores import PROBABILITY_METRICS, RANKING_METRICS, Scores
+from fourfold.evaluation.study.groups import GroupTable
 from fourfold.evaluation.tables import Summary
 from fourfold.evaluation.wording import exact, percent
 from fourfold.formulas.readings import SCALES
-from fourfold.reports.document import Document, Paragraph, Section, Working
+from fourfold.inputs.labels import Label
+from fourfold.reports.document import Chart, Document, Paragraph, Section, Slider, Working
 from fourfold.reports.estimate_grids import Record, metric_grid, side_by_side
+from fourfold.reports.groups import add_groups
 from fourfold.reports.matrix import matrix_blocks
 
 _MOST_CLASSES_IN_JSON_MATRIX = 1000
@@ -28,10 +31,13 @@ def confusion_report(
     method: str | None = None,
 ) -> Document:
     summary = confusion.summary(confidence, method)
-    document = _start(title, [*about, str(summary.audit)], summary, confusion)
-    _add_table(document, confusion, list(summary), prevalence, confidence, method)
+    document = start(title, [*about, str(summary.audit)], summary, confusion.labels, confusion.positive)
+    add_table(document, confusion, list(summary), prevalence, confidence, method)
+    if confusion._grouping:
+        table = confusion.groups.summary(confidence=confidence, method=method)
+        add_groups(document, table, _moved_groups(confusion, prevalence, confidence, method))
     if explain:
-        _add_working(document, summary, confidence, method)
+        add_working(document, summary, confidence, method)
     return document
 
 
@@ -51,38 +57,59 @@ def scores_report(
         f"{counted(scores.positives, 'positive')} ({quoted(scores.positive)}) and "
         f"{counted(scores.negatives, 'negative')}"
     )
-    document = _start(title, [*about, f"{summary.audit} {sides}."], summary, scores)
+    document = start(title, [*about, f"{summary.audit} {sides}."], summary, scores.labels, scores.positive)
+    document.input["threshold"] = threshold = scores.default_threshold if threshold is None else threshold
+    slider = Slider(lambda: scores, threshold, confidence, method)
+    document.sections.append(Section("Explore the threshold", [slider]))
     records = list(summary)
-    ranking = [record for record in records if record["threshold"] is None]
+    ranking = [record for record in records if record["metric"] in RANKING_METRICS]
     document.sections.append(Section("Ranking, over all thresholds", metric_grid(ranking)))
-    threshold = scores.default_threshold if threshold is None else threshold
-    document.input["threshold"] = threshold
-    if threshold is not None:
-        _add_table(document, scores.at(threshold), records[len(ranking) :], prevalence, confidence, method)
-    elif prevalence is not None:
-        document.notes.append("`prevalence=` moves the metrics at a cut-off, so it needs `threshold=` here.")
+    if calibration := [record for record in records if record["metric"] in PROBABILITY_METRICS]:
+        charts = [
+            Chart("calibration", "Calibration", lambda: scores.calibration(confidence=confidence)),
+            Chart("decision-curve", "Decision curve", lambda: scores.decision_curve(confidence=confidence)),
+        ]
+        document.sections.append(Section("The scores as probabilities", [*metric_grid(calibration), *charts]))
+    table = None if threshold is None else scores.at(threshold)
+    if table is not None:
+        add_table(document, table, records[len(ranking + calibration) :], None, confidence, method)
+    if prevalence is not None:
+        precision = scores.at_prevalence(prevalence).average_precision().record(confidence, method)
+        _add_moved(document, [*_moved(table, prevalence, confidence, method), precision], prevalence)
+    if threshold is not None and scores.positives and scores.negatives:
+        ladder = Chart(
+            "ladder", "At other prevalences", lambda: scores.ladder(threshold, confidence=confidence)
+        )
+        document.sections.append(Section("At other prevalences", [ladder]))
+    if scores._grouping:
+        by_group = scores.groups.summary(threshold=threshold, confidence=confidence, method=method)
+        add_groups(document, by_group, _moved_groups(table, prevalence, confidence, method))
     if explain:
-        _add_working(document, summary, confidence, method)
+        add_working(document, summary, confidence, method)
     return document
 
 
-def _start(title: str, about: Sequence[str], summary: Summary, source: Confusion | Scores) -> Document:
-    facts: dict[str, Any] = {**summary.audit.record(), "labels": source.labels, "positive": source.positive}
+def start(
+    title: str, about: Sequence[str], summary: Summary, labels: list[Label], positive: Label
+) -> Document:
+    facts: dict[str, Any] = {**summary.audit.record(), "labels": labels, "positive": positive}
     opening = Section("", [Paragraph(line) for line in about])
     return Document(title, [opening], list(summary.notes), facts, list(summary))
 
 
-def _add_table(
+def add_table(
     document: Document,
     confusion: Confusion,
     records: list[Record],
     prevalence: float | None,
     confidence: float,
     method: str | None,
+    cut: str = "",
 ) -> None:
     threshold = confusion._origin.threshold
-    cut = "" if threshold is None else f" at score >= {exact(threshold)}"
-    document.sections.append(Section(f"Confusion matrix{cut}", matrix_blocks(confusion)))
+    cut = cut if threshold is None else f" at score >= {exact(threshold)}"
+    chart = Chart("confusion-matrix", f"Confusion matrix{cut}", lambda: confusion)
+    document.sections.append(Section(chart.title, [*matrix_blocks(confusion), chart]))
     kappa = confusion.kappa()
     overall = metric_grid([record for record in records if record["label"] is None])
     if not kappa.undefined:
@@ -97,28 +124,52 @@ def _add_table(
     )
     document.extras["counts"] = _counts(confusion)
     if prevalence is not None:
-        moved = [
-            record
-            for record in confusion.at_prevalence(prevalence).summary(confidence, method)
-            if record["metric"] in _CHANGED_BY_PREVALENCE
-        ]
-        moved.sort(key=lambda record: _CHANGED_BY_PREVALENCE.index(record["metric"]))
-        lead = Paragraph("By Bayes' rule, with the same recall and specificity.")
-        document.sections.append(Section(f"At prevalence {percent(prevalence)}", [lead, *metric_grid(moved)]))
-        document.estimates += moved
-        document.notes = [note for note in document.notes if "`at_prevalence`" not in note]
+        _add_moved(document, _moved(confusion, prevalence, confidence, method), prevalence)
+
+
+def _moved(
+    confusion: Confusion | None, prevalence: float, confidence: float, method: str | None
+) -> list[Record]:
+    if confusion is None:
+        return []
+    moved = confusion.at_prevalence(prevalence)
+    return [getattr(moved, metric)().record(confidence, method) for metric in _CHANGED_BY_PREVALENCE]
+
+
+def _add_moved(document: Document, moved: list[Record], prevalence: float) -> None:
+    lead = Paragraph("By Bayes' rule, with the same recall and specificity.")
+    document.sections.append(Section(f"At prevalence {percent(prevalence)}", [lead, *metric_grid(moved)]))
+    document.estimates += moved
+    document.notes = [note for note in document.notes if "`at_prevalence`" not in note]
+
+
+def _moved_groups(
+    confusion: Confusion | None, prevalence: float | None, confidence: float, method: str | None
+) -> list[GroupTable]:
+    if confusion is None or prevalence is None:
+        return []
+    groups = confusion.at_prevalence(prevalence).groups
+    return [
+        GroupTable(
+            groups, {group: [getattr(each, metric)()] for group, each in groups.items()}, confidence, method
+        )
+        for metric in ("precision", "npv")
+    ]
 
 
 def _class_sections(confusion: Confusion, records: list[Record]) -> list[Section]:
     if not records:
         return []
     sizes = dict(zip(confusion.labels, confusion._table.row_tally.actual, strict=False))
-    sections = [
-        Section(
-            "Each class against the rest",
-            side_by_side(records, "label", "Class", ("precision", "recall", "f1"), sizes),
-        )
-    ]
+    metrics = "precision", "recall", "f1"
+    blocks = side_by_side(records, "label", "Class", metrics, sizes)
+
+    def chart() -> Any:
+        from fourfold.reports.charts import forest
+
+        return forest(records, metrics, "label")
+
+    sections = [Section("Each class against the rest", [*blocks, Chart("by-class", "Each class", chart)])]
     if positive := [record for record in records if record["label"] == confusion.positive]:
         sections.append(Section(f"{listing([confusion.positive])} against the rest", metric_grid(positive)))
     return sections
@@ -134,7 +185,7 @@ def _counts(confusion: Confusion) -> dict[str, Any]:
     return counts
 
 
-def _add_working(document: Document, summary: Summary, confidence: float, method: str | None) -> None:
+def add_working(document: Document, summary: Summary, confidence: float, method: str | None) -> None:
     method = None if method in ("wilson", "exact") else method
     steps = [estimate.explain(confidence, method) for estimate in summary.estimates if estimate.label is None]
     document.sections.append(Section("Working", [Working("\n\n\n".join(steps))]))

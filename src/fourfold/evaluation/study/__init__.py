@@ -1,0 +1,1 @@
+"""Many classes, many labels, groups and requirements."""

@@ -1,0 +1,94 @@
+"""The default intervals of an average over labels and of a gap between groups.
+
+Both start from the intervals of their parts, and so stay open where a part is at the end of its range.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import isfinite, sqrt
+
+import numpy as np
+
+from fourfold.evaluation.joint import JointEvidence
+from fourfold.formulas.arrays import Array
+from fourfold.intervals.closed_forms import score_interval
+from fourfold.intervals.evidence import Evidence
+from fourfold.intervals.interval import Interval, Request
+
+
+@np.errstate(all="ignore")
+def average_interval(joint: JointEvidence, averaged: int, request: Request) -> Interval:
+    """The first `averaged` parts of `joint` are the ones that are averaged."""
+    parts = [part.evidence for part in joint.parts[:averaged]]
+    intervals = [part.interval(request) for part in parts]
+    shares, values = joint.slopes[:averaged], joint.values[:averaged]
+    lows, highs = np.array([tuple(interval) for interval in intervals]).T
+    low, high = joint.bounds
+    if not np.isfinite([lows, highs]).all():
+        return replace(request.answer(shares @ lows, shares @ highs, "mean of limits"), approximate=True)
+    if isfinite(high - low):
+        # Wilson's interval has (value - end)^2 = z^2 * (end - low) * (high - end) / size at either end.
+        ends = np.asarray(np.where(values - low > high - values, lows, highs))
+        scarcity = (values - ends) ** 2 / (ends - low) / (high - ends) / request.critical(joint.freedom) ** 2
+        scale = shares**2 @ np.nan_to_num(scarcity, nan=0).clip(0, 1)
+        if not joint.spread.variance > 0:
+            # With no variation to learn from, a row counts once, however many labels it has.
+            scale = max(scale, 1 / joint.sample.effective_size(np.ones(len(joint.sample.totals))))
+        interval = score_interval(
+            joint.value,
+            lambda truth: scale * (truth - low) * (high - truth),
+            joint.spread,
+            joint.bounds,
+            request,
+            "score",
+            joint.freedom,
+        )
+    else:
+        apart = shares**2 @ np.array([part.spread.variance for part in parts])
+        together = joint.spread.variance / apart if apart > 0 and joint.spread.variance > 0 else 1.0
+        below, above = (sqrt(together * shares**2 @ (side - values) ** 2) for side in (lows, highs))
+        interval = request.answer(joint.value - below, joint.value + above, "MOVER (mean)")
+    return replace(interval, approximate=any(each.approximate for each in intervals))
+
+
+def gap_interval(groups: Sequence[Evidence], request: Request) -> Interval:
+    """Limits for each pair's difference, by MOVER; the gap's are the largest over the pairs.
+
+    The pair that is truly furthest apart is one fixed pair, so the upper limit needs no allowance.
+    Any pair could be ahead by luck, so for the lower limit they share the tail (Bonferroni).
+    """
+    values = np.array([group.value for group in groups])
+
+    def reach(chosen: Array, asked: Request) -> tuple[Array, Array, bool]:
+        intervals = [groups[number].interval(asked) for number in chosen]
+        lows, highs = np.array([tuple(interval) for interval in intervals]).T
+        return values[chosen] - lows, highs - values[chosen], any(each.approximate for each in intervals)
+
+    below, above, approximate = reach(np.arange(len(groups)), request)
+    top, bottom = _unbeaten(values, above), _unbeaten(-values, below)
+    margins = np.hypot.outer(above[top], below[bottom])
+    upper = np.where(top[:, None] != bottom, np.subtract.outer(values[top], values[bottom]) + margins, 0)
+    top, bottom = _unbeaten(values, -below), _unbeaten(-values, -above)
+    pairs = len(groups) * (len(groups) - 1) / 2
+    strict = replace(request, confidence=1 - (1 - request.confidence) / pairs)
+    # Resampling cannot reach far into a tail, so a limit moves out at least as a normal one would.
+    stretch = strict.z / request.z
+    margins = np.hypot.outer(
+        np.maximum(reach(top, strict)[0], stretch * below[top]),
+        np.maximum(reach(bottom, strict)[1], stretch * above[bottom]),
+    )
+    lower = np.subtract.outer(values[top], values[bottom]) - margins
+    interval = request.answer(max(lower.max(), 0), upper.max(), "MOVER, Bonferroni")
+    # A cluster may reach into several groups, which are taken as independent.
+    return replace(interval, approximate=approximate or groups[0].freedom is not None)
+
+
+def _unbeaten(first: Array, second: Array) -> Array:
+    """The entries that at most one other beats on both counts: no other can be in the best pair."""
+    kept: list[int] = []
+    best = [-np.inf, -np.inf]
+    for number in np.argsort(-first, kind="stable").tolist():
+        if len(kept) < 2 or second[number] > best[0]:
+            kept.append(number)
+            best = sorted([best[1], second[number]])
+    return np.array(kept)

@@ -1,0 +1,129 @@
+"""Decide requirements by their intervals: pass, fail, or too little data to say."""
+
+from dataclasses import dataclass
+from math import ceil, floor, isfinite, isnan, log10
+from typing import Any
+
+from fourfold.errors import InputError, counted
+from fourfold.evaluation.confusion import Confusion
+from fourfold.evaluation.display import Displayed
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.study.by_label import ByLabel
+from fourfold.evaluation.study.requirements import Requirement
+from fourfold.intervals.interval import Request
+
+PASS, FAIL, UNDECIDED = "pass", "fail", "undecided"
+_EXIT_CODES = {PASS: 0, FAIL: 1, UNDECIDED: 3}
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """One requirement against one estimate."""
+
+    requirement: str
+    estimate: Estimate
+    verdict: str
+    reason: str
+    rows_needed: int | None
+    """Roughly how many rows in all would decide it, if the value held."""
+    measured: dict[str, Any]
+    """The estimate's record, with the interval that decided."""
+
+    def record(self) -> dict[str, Any]:
+        names = "requirement", "verdict", "reason", "rows_needed"
+        return {name: getattr(self, name) for name in names} | self.measured
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Gate(Displayed):
+    """True only when every check passes."""
+
+    checks: tuple[Check, ...]
+
+    @property
+    def verdict(self) -> str:
+        """One of "pass", "fail" and "undecided". One failure decides it."""
+        verdicts = {check.verdict for check in self.checks}
+        return next(verdict for verdict in (FAIL, UNDECIDED, PASS) if verdict in verdicts)
+
+    @property
+    def exit_code(self) -> int:
+        return _EXIT_CODES[self.verdict]
+
+    def __bool__(self) -> bool:
+        return self.verdict == PASS
+
+
+def require(
+    judged: Any,
+    *requirements: str,
+    threshold: Any = None,
+    prevalence: float | None = None,
+    confidence: float = 0.95,
+    method: str | None = None,
+    unpredicted: int = 0,
+) -> Gate:
+    """Check requirements like "recall>=0.8", on the whole and on each group.
+
+    One passes when its whole interval meets the bound, and fails when none of it does. None passes
+    while predictions are missing; `unpredicted` counts any such rows that `judged` never saw.
+    """
+    if not isinstance(judged, Confusion | Scores | ByLabel):
+        raise InputError(
+            f"A {type(judged).__name__} cannot be checked. "
+            "Pass a Confusion, Scores, Multiclass or Multilabel."
+        )
+    if not requirements:
+        raise InputError("Give at least one requirement, like 'recall>=0.8'.")
+    request = Request(confidence, method)
+    gaps = judged._rows.cell_audit if isinstance(judged, ByLabel) else judged.audit
+    lacking = gaps.missing_prediction + unpredicted
+    return Gate(
+        tuple(
+            _check(requirement, estimate, request, lacking > 0)
+            for requirement in map(Requirement.of, dict.fromkeys(requirements))
+            for estimate in requirement.estimates(judged, threshold, prevalence)
+        )
+    )
+
+
+def _check(requirement: Requirement, estimate: Estimate, request: Request, lacking: bool) -> Check:
+    measured = estimate.record(request.confidence, request.method)
+    ends, needed = (measured["low"], measured["high"]), None
+    met = [requirement.met_by(end) for end in ends]
+    if estimate.undefined or any(map(isnan, ends)):
+        verdict, reason = UNDECIDED, f"too little data: {estimate.undefined or 'it has no interval'}"
+    elif not any(met):
+        verdict, reason = FAIL, "none of the interval meets the bound"
+    elif not all(met):
+        verdict, needed = UNDECIDED, _rows_needed(estimate, ends, requirement.bound, request)
+        outcome = "pass" if requirement.met_by(estimate.value) else "fail"
+        reason = "too little data: " + (
+            f"about {counted(needed, 'row')} (now {estimate.n:,}) would {outcome} it, if the value holds"
+            if needed
+            else "the value is so near the bound that no sample is likely to decide it"
+        )
+    elif lacking:
+        verdict, reason = UNDECIDED, "it is met by the rows that were judged, but predictions are missing"
+    else:
+        verdict, reason = PASS, "the whole interval meets the bound"
+    return Check(requirement.text, estimate, verdict, reason, needed, measured)
+
+
+def _rows_needed(estimate: Estimate, ends: tuple[float, float], bound: float, request: Request) -> int | None:
+    """The size at which the interval's nearer end would just reach the bound, to two digits."""
+    margin = estimate.value - bound
+    if not isfinite(margin) or abs(margin) < 1e-9:
+        return None
+    if proportion := estimate.evidence.proportion():
+        growth = request.z**2 * bound * (1 - bound) / margin**2 / proportion.size
+    else:
+        growth = 0.0
+    reach = estimate.value - ends[0 if margin > 0 else 1]
+    rows = estimate.n * (growth if growth > 1 else (reach / margin) ** 2)
+    if not isfinite(rows):
+        return None
+    rows = max(rows, estimate.n + 1)
+    step = 10 ** max(floor(log10(rows)) - 1, 0)
+    return int(ceil(rows / step) * step)

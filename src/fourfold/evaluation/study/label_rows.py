@@ -1,0 +1,128 @@
+"""The rows of a problem with one score a class or label. Counts alone would lose what ties the labels."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fourfold.counting.encoding import Coded, join
+from fourfold.counting.label_columns import by_label, stacked
+from fourfold.counting.score_counts import ScoredRows
+from fourfold.errors import InputError, listing, quoted
+from fourfold.evaluation.joint import SharedRows
+from fourfold.evaluation.scored_truth import ReadRows
+from fourfold.formulas.arrays import Array
+from fourfold.inputs.audit import Audit
+from fourfold.inputs.fates import IGNORED, NO_PREDICTION, NO_TRUTH, USED, kept_rows
+from fourfold.inputs.labels import Label
+from fourfold.inputs.numbers import Weights, as_numbers
+
+
+def score_lines(labels: tuple[Label, ...], columns: Any) -> Array:
+    """A copy of the scores, with one line a label. `columns` is a grid or a list of columns."""
+    if isinstance(columns, np.ndarray):
+        if columns.dtype in (np.float32, np.float64):
+            return by_label(columns)
+        columns = list(columns.T)
+    lines = [
+        as_numbers(each, f"The score of {quoted(label)}") for label, each in zip(labels, columns, strict=True)
+    ]
+    if len({len(line) for line in lines}) > 1:
+        raise InputError("The score columns differ in length. Give each one value a row.")
+    return stacked(lines)
+
+
+@dataclass(frozen=True, eq=False)
+class LabelRows:
+    """Each array has one line a label, and one entry in it for each row."""
+
+    labels: tuple[Label, ...]
+    scores: Array
+    is_positive: Array
+    fates: Array | None = None
+    """What became of each cell; None when all are used."""
+    weights: Weights | None = None
+    cluster: Coded | None = None
+
+    @property
+    def size(self) -> int:
+        return int(self.scores.shape[1])
+
+    @property
+    def shared(self) -> SharedRows:
+        return SharedRows(self.size, self.weights, self.cluster)
+
+    def take(self, rows: Array) -> "LabelRows":
+        scores, is_positive = (lines.take(rows, axis=1) for lines in (self.scores, self.is_positive))
+        fates = None if self.fates is None else self.fates.take(rows, axis=1)
+        weights, cluster = self.weights and self.weights.take(rows), self.cluster and self.cluster.take(rows)
+        return LabelRows(self.labels, scores, is_positive, fates, weights, cluster)
+
+    def one(self, number: int) -> ReadRows:
+        rows = ScoredRows(self.scores[number], self.is_positive[number], self.weights, self.cluster)
+        return ReadRows(rows, self._fates[number] if self.weights or self.fates is not None else None)
+
+    def kept(self, number: int) -> Array | None:
+        return None if self.fates is None else np.asarray(self.fates[number] == USED)
+
+    @property
+    def _fates(self) -> Array:
+        return np.broadcast_to(np.uint8(USED), self.scores.shape) if self.fates is None else self.fates
+
+    @cached_property
+    def _whole_rows(self) -> tuple[Array | None, Audit]:
+        if self.fates is None:
+            return kept_rows(self._fates[0], self.weights) if self.weights else (None, Audit(self.size))
+        fates = np.full(self.size, NO_TRUTH, dtype=np.uint8)
+        for fate in (IGNORED, NO_PREDICTION, USED):
+            fates[(self.fates == fate).any(axis=0)] = fate
+        return kept_rows(fates, self.weights)
+
+    @property
+    def audit(self) -> Audit:
+        """A row is used if any of its cells is."""
+        return self._whole_rows[1]
+
+    @cached_property
+    def cell_audit(self) -> Audit:
+        if self.fates is None:
+            return Audit(self.audit.rows_used * len(self.labels))
+        audits = [kept_rows(line, self.weights)[1] for line in self.fates]
+        return Audit(*map(sum, zip(*audits, strict=True)))
+
+    @cached_property
+    def used(self) -> "LabelRows":
+        kept = self._whole_rows[0]
+        rows = self if kept is None or kept.all() else self.take(kept.nonzero()[0])
+        return rows if rows.fates is None or rows.fates.any() else replace(rows, fates=None)
+
+    def pooled(self) -> "LabelRows":
+        """Every cell as a row of one label, for the micro average."""
+        scores, is_positive = self.scores.reshape(1, -1), self.is_positive.reshape(1, -1)
+        fates = None if self.fates is None else self.fates.reshape(1, -1)
+        weights = self.weights and self.weights.map(lambda values: np.tile(values, len(self.labels)))
+        return LabelRows(("any label",), scores, is_positive, fates, weights)
+
+    def joined(self, other: "LabelRows") -> "LabelRows":
+        if set(self.labels) != set(other.labels):
+            raise InputError(
+                f"The batches differ in {listing(set(self.labels) ^ set(other.labels))}. "
+                "Give both a score column for every label."
+            )
+        if (self.cluster is None) != (other.cluster is None):
+            raise InputError("Only one of the batches has `cluster=`. Give it for both or for neither.")
+        places = {label: place for place, label in enumerate(other.labels)}
+
+        def both(mine: Array, theirs: Array) -> Array:
+            return np.concatenate([mine, theirs[[places[label] for label in self.labels]]], axis=1)
+
+        weights = [part.weights or Weights.of_rows(np.ones(part.size)) for part in (self, other)]
+        return LabelRows(
+            self.labels,
+            both(self.scores, other.scores),
+            both(self.is_positive, other.is_positive),
+            None if self.fates is None and other.fates is None else both(self._fates, other._fates),
+            Weights.join(weights) if self.weights or other.weights else None,
+            join([self.cluster, other.cluster]) if self.cluster and other.cluster else None,
+        )

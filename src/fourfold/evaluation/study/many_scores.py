@@ -1,0 +1,153 @@
+"""One score for each class or label: what Multiclass and Multilabel have in common."""
+
+from collections.abc import Iterator
+from copy import copy
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from fourfold.counting.encoding import encode_ids
+from fourfold.counting.groups import rows_of_groups
+from fourfold.counting.label_columns import extremes
+from fourfold.errors import InputError, listing
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.row_cells import cells_in_scores
+from fourfold.evaluation.scored_truth import Ranked, Sides
+from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.study.by_label import ByLabel
+from fourfold.evaluation.study.grouping import Grouping, add_groupings, gather_groups
+from fourfold.evaluation.study.label_rows import LabelRows
+from fourfold.evaluation.study.label_truth import Truth
+from fourfold.formulas.arrays import Array
+from fourfold.inputs.classes import Stated
+from fourfold.inputs.fates import NO_PREDICTION, USED
+from fourfold.inputs.labels import Label
+from fourfold.inputs.numbers import row_weights
+
+_FEW_POSITIVES = 30
+
+
+def sides_of(label: Label) -> tuple[Label, Label]:
+    return f"not {label}", label
+
+
+class ManyScores(ByLabel[Scores]):
+    _whole_rows: bool
+    """A row with any score missing is left out whole."""
+    _range: tuple[float, float]
+    _input_notes: tuple[str, ...] = ()
+
+    def _read(self, labels: tuple[Label, ...], scores: Array, truth: Truth, data: Any, **given: Any) -> None:
+        """`given` holds by, count, sample_weight and cluster."""
+        first = {"the truth": truth.is_positive[0], "the scores": scores[0]}
+        columns, grouped = gather_groups(data, first, *(given[name] for name in _ROW_ARGUMENTS))
+        if not scores.size:
+            raise InputError("There are no rows to judge.")
+        fates, (lowest, highest) = truth.fates, extremes(scores)
+        if np.isnan(lowest).any():
+            missing = np.isnan(scores).any(axis=0) if self._whole_rows else np.isnan(scores)
+            before = np.uint8(USED) if fates is None else fates
+            fates = np.where(missing & (before == USED), np.uint8(NO_PREDICTION), before)
+        cluster = encode_ids(columns["cluster"], "`cluster=`") if "cluster" in columns else None
+        lines = None if fates is None else np.broadcast_to(fates, scores.shape)
+        self._rows = LabelRows(labels, scores, truth.is_positive, lines, row_weights(columns), cluster)
+        self._input_notes = truth.notes
+        if not self.n:
+            raise InputError(f"There are no rows to judge. {self.audit}")
+        if (used := self._rows.used) is not self._rows or fates is not None:
+            known = used.scores if used.fates is None else used.scores[used.fates == USED][None]
+            lowest, highest = extremes(known)
+        self._range = float(lowest.min()), float(highest.max())
+        if grouped:
+            shares = {group: self._rows.take(rows) for group, rows in rows_of_groups(grouped.groups).items()}
+            self._set_grouping(Grouping(grouped.by, shares))
+
+    def _with(self, rows: LabelRows) -> Self:
+        other = type(self).__new__(type(self))
+        other._rows, other._range = rows, self._range
+        return other
+
+    def __add__(self, other: Self) -> Self:
+        if type(other) is not type(self):
+            return NotImplemented
+        total = self._with(self._rows.joined(other._rows))
+        total._range = min(self._range[0], other._range[0]), max(self._range[1], other._range[1])
+        total._input_notes = tuple(dict.fromkeys(self._input_notes + other._input_notes))
+        total._grouping = add_groupings(self._grouping, other._grouping, LabelRows.joined)
+        return total
+
+    def __radd__(self, other: int) -> Self:
+        """So that sum() can start from 0."""
+        return self if isinstance(other, int) and other == 0 else NotImplemented
+
+    @property
+    def _within_0_and_1(self) -> bool:
+        return self._range[0] >= 0 and self._range[1] <= 1
+
+    def _judge(self, number: int) -> Scores:
+        return self._scores_of(self._rows.labels[number], Ranked.of(*self._rows.one(number).used()))
+
+    def _scores_of(self, label: Label, ranked: Ranked) -> Scores:
+        sides = Sides(label, sides_of(label)[:1], sides_of(label))
+        scores = Scores._of(ranked, sides, Stated(positive=label), self._rows.cluster is not None)
+        scores._scale = self._range
+        return scores
+
+    @cached_property
+    def _found_cells(self) -> dict[int, Array]:
+        return {}
+
+    def _cells(self, number: int, estimate: Estimate) -> Array:
+        if number not in self._found_cells:
+            rows = self._rows.used
+            cells = cells_in_scores(rows.scores[number], rows.is_positive[number], rows.kept(number))
+            self._found_cells[number] = cells.astype(np.int32) if rows.size < 2**30 else cells
+        return self._found_cells[number]
+
+    def scores(self, label: Any) -> Scores:
+        """One label against the rest, with its curves and cut-offs."""
+        number = self._number(label)
+        if self._grouping is None:
+            return self._one(number)
+        scores, label = copy(self._one(number)), self._rows.labels[number]
+        scores._grouping = self._grouping.map(
+            lambda rows: Ranked.of(*rows.one(rows.labels.index(label)).used())
+        )
+        return scores
+
+    def auc(self, *, label: Any = None, average: str | None = None) -> Estimate:
+        """For one `label` against the rest, or an `average`: macro (the default), weighted or micro."""
+        return self._ask(Scores.auc, label, average)
+
+    def average_precision(self, *, label: Any = None, average: str | None = None) -> Estimate:
+        """For one `label` against the rest, or an `average`: macro (the default), weighted or micro."""
+        return self._ask(Scores.average_precision, label, average)
+
+    def _ranking_estimates(self, averages: tuple[str, ...]) -> Iterator[Estimate]:
+        if len(self.labels) > 1:
+            yield from (self.auc(average=average) for average in averages)
+            yield from (self.average_precision(average=average) for average in ("macro", "weighted"))
+        for label in self.labels:
+            yield self.auc(label=label)
+            yield self.average_precision(label=label)
+
+    def _label_notes(self, estimates: list[Estimate], confidence: float) -> Iterator[str]:
+        yield from self._input_notes
+        if absent := [label for label, rows in self.positives.items() if not rows]:
+            yield f"Never positive in the truth, and so left out of macro averages: {listing(absent)}."
+        if few := [label for label, rows in self.positives.items() if 0 < rows < _FEW_POSITIVES]:
+            yield (
+                f"Fewer than {_FEW_POSITIVES} positives for {listing(few)}. Read the intervals, "
+                "not the values."
+            )
+        aucs = [each for each in estimates if each.metric == "auc" and each.label is not None]
+        if reversed_ := [each.label for each in aucs if each.interval(confidence).high < 0.5]:
+            yield (
+                f"The AUC is clearly under 0.5 for {listing(reversed_)}. "
+                "Check that each column has the right "
+                "name, and that a higher score means positive. Nothing was flipped."
+            )
+
+
+_ROW_ARGUMENTS = ("by", "count", "sample_weight", "cluster")

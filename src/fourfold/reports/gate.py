@@ -1,0 +1,63 @@
+"""The verdict on each requirement."""
+
+from fourfold.errors import counted
+from fourfold.evaluation.study.gate import FAIL, PASS, UNDECIDED, Check, Gate
+from fourfold.evaluation.wording import figure, percent
+from fourfold.reports.document import Block, Document, Grid, Note, Paragraph, Section
+from fourfold.reports.estimate_grids import MOST_ROWS, interval_of
+
+_MOST_REASONS = 12
+_WORDS = {PASS: "pass", FAIL: "FAIL", UNDECIDED: "undecided"}
+
+
+def add_gate(document: Document, gate: Gate) -> None:
+    document.sections.append(Section("Requirements", gate_blocks(gate)))
+    document.extras["gate"] = {"verdict": gate.verdict, "checks": [check.record() for check in gate.checks]}
+    document.exit_code = gate.exit_code
+
+
+def gate_blocks(gate: Gate) -> list[Block]:
+    checks = list(gate.checks)
+    if len(checks) > MOST_ROWS:
+        # The terminal cuts a long table, and must not cut a failure.
+        checks.sort(key=lambda check: (FAIL, UNDECIDED, PASS).index(check.verdict))
+    rows = [
+        [
+            check.requirement,
+            _subject(check),
+            figure(check.estimate.value),
+            interval_of(check.measured),
+            _WORDS[check.verdict],
+        ]
+        for check in checks
+    ]
+    header = [
+        "Requirement",
+        "For",
+        "Value",
+        f"{percent(checks[0].measured['confidence'])} interval",
+        "Verdict",
+    ]
+    open_ = [check for check in checks if check.verdict == UNDECIDED]
+    reasons = [
+        Note(f"{check.requirement} for {_subject(check)}: {check.reason}.") for check in open_[:_MOST_REASONS]
+    ]
+    if len(open_) > _MOST_REASONS:
+        reasons.append(Note(f"And {len(open_) - _MOST_REASONS:,} more; the JSON output has all."))
+    return [Grid(header, rows, "llrrl", most_rows=MOST_ROWS), *reasons, Paragraph(verdict_line(gate))]
+
+
+def verdict_line(gate: Gate) -> str:
+    total = counted(len(gate.checks), "check")
+    alike = sum(check.verdict == gate.verdict for check in gate.checks)
+    return {
+        PASS: f"PASS: {alike:,} of {total} met by the whole interval.",
+        FAIL: f"FAIL: {alike:,} of {total} failed.",
+        UNDECIDED: f"UNDECIDED: too little data for {alike:,} of {total}.",
+    }[gate.verdict]
+
+
+def _subject(check: Check) -> str:
+    label, group, prevalence = (check.measured[key] for key in ("label", "group", "prevalence"))
+    parts = [str(part) for part in (label, group) if part is not None]
+    return (", ".join(parts) or "all rows") + ("" if prevalence is None else f" at {percent(prevalence)}")

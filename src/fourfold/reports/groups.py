@@ -1,0 +1,156 @@
+"""Metrics by group, and the gaps between the groups."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, cast
+
+from fourfold.evaluation.confusion import Confusion
+from fourfold.evaluation.estimate import Estimate, group_name
+from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.study.gaps import GapEvidence
+from fourfold.evaluation.study.groups import Groups, GroupTable
+from fourfold.evaluation.wording import figure, percent
+from fourfold.formulas.per_class import RATIOS
+from fourfold.reports.document import Block, Chart, Document, Grid, Paragraph, Section
+from fourfold.reports.estimate_grids import MOST_ROWS, Record, compact, footer, interval_of, short_title
+
+_HEADLINE = (
+    *((metric, variant) for metric in ("auc", "average_precision") for variant in (None, "macro")),
+    *((metric, None) for metric in ("recall", "specificity", "precision", "accuracy", "kappa")),
+    *(("kappa", "quadratic"), ("f1", "macro"), ("balanced_accuracy", None)),
+)
+_SHOWN = 5
+_TOO_SMALL = "* Too small: it rests on too few rows to say much."
+
+
+def add_groups(document: Document, table: GroupTable, moved: Sequence[GroupTable] = ()) -> None:
+    """`moved` holds single metrics at another prevalence."""
+    records, extra = list(table), [record for each in moved for record in each]
+    kinds = {_kind(record) for record in records if record["label"] is None}
+    shown = [(*kind, None) for kind in _HEADLINE if (*kind, None) in kinds][:_SHOWN]
+    shown += dict.fromkeys(map(_kind, extra))
+    headline = [record for record in records + extra if record["label"] is None and _kind(record) in shown]
+    by = " and ".join(table.by)
+    blocks = [*_side_by_side(table._source, headline, shown), *_by_label(table._source, records)]
+    blocks.append(Chart("by-group", f"By {by}", lambda: table))
+    document.sections.append(Section(f"By {by}", blocks))
+    gaps = [gap for each in (table, *moved) for gap in each.gaps if gap.evidence.metric not in RATIOS]
+    first = {_kind(_keys(gap)): gap for gap in gaps if gap.label is None}
+    document.sections.append(
+        Section("Gaps between groups", gap_blocks([first[kind] for kind in shown], *table._asked))
+    )
+    document.estimates += records + extra
+    document.extras["gaps"] = [gap.record(*table._asked) | _extremes(gap) for gap in gaps]
+    document.extras["groups"] = [
+        {"group": group_name(group), **each.audit.record()} for group, each in table._source.items()
+    ]
+    document.input |= {"by": list(table.by), "rows_without_group": table._source.ungrouped}
+    document.notes += table.notes
+
+
+def _kind(record: Record) -> tuple[Any, ...]:
+    return record["metric"], record["variant"], record["prevalence"]
+
+
+def _marked(records: Sequence[Record]) -> list[str]:
+    marks = ("*" if record["too_small"] else " " for record in records)
+    return [cell + mark for cell, mark in zip(compact(records), marks, strict=True)]
+
+
+def _sizes(groups: Groups) -> dict[str, list[str]]:
+    sizes = {"Rows": [each.n for each in groups.values()]}
+    first = next(iter(groups.values()))
+    if isinstance(first, Scores):
+        sizes["Positives"] = [each.positives for each in groups.values()]
+    elif isinstance(first, Confusion) and first.positive is not None:
+        sizes["Positives"] = [each._table.row_tally.actual[each._table.positive] for each in groups.values()]
+    return {title: [f"{size:,.0f}" for size in column] for title, column in sizes.items()}
+
+
+def _side_by_side(groups: Groups, records: list[Record], kinds: list[tuple[Any, ...]]) -> list[Block]:
+    names = [str(group_name(group)) for group in groups]
+    columns = [[record for record in records if _kind(record) == kind] for kind in kinds]
+    across = 3 if max(map(len, names)) <= 18 else 2
+    starts, blocks = [0, *range(2, len(columns), across), len(columns)], []
+    for start, end in pairwise(starts):
+        cells = {} if start else _sizes(groups)
+        cells |= {short_title(column[0]) + " ": _marked(column) for column in columns[start:end]}
+        rows = [list(row) for row in zip(names, *cells.values(), strict=True)]
+        blocks.append(Grid(["Group", *cells], rows, "l" + "r" * len(cells), most_rows=MOST_ROWS))
+    return [*blocks, _footer(records)]
+
+
+def _footer(records: Sequence[Record]) -> Paragraph:
+    return Paragraph(footer(records) + f" {_TOO_SMALL}" * any(record["too_small"] for record in records))
+
+
+def _by_label(groups: Groups, records: list[Record]) -> list[Block]:
+    aucs = [record for record in records if record["metric"] == "auc" and record["label"] is not None]
+    if not aucs:
+        return []
+    members = {group_name(group): each for group, each in groups.items()}
+    places = next(iter(members.values()))._numbers
+    aucs.sort(key=lambda record: places[record["label"]])
+    rows = [
+        [
+            str(each["label"]),
+            str(each["group"]),
+            f"{members[each['group']].positives[each['label']]:,}",
+            cell,
+        ]
+        for each, cell in zip(aucs, _marked(aucs), strict=True)
+    ]
+    return [Grid(["Label", "Group", "Positives", "AUC "], rows, "llrr", most_rows=MOST_ROWS), _footer(aucs)]
+
+
+def _keys(gap: Estimate) -> Record:
+    """Those of the estimates that it lies between."""
+    like = cast(GapEvidence, gap.evidence).like
+    return {key: getattr(like, key) for key in ("metric", "variant", "prevalence")}
+
+
+def _extremes(gap: Estimate) -> dict[str, Any]:
+    compared = [] if gap.undefined else cast(GapEvidence, gap.evidence).compared
+    return {
+        name: group_name(compared[at].group) if compared else None
+        for name, at in (("highest", -1), ("lowest", 0))
+    }
+
+
+def gap_blocks(gaps: Sequence[Estimate], confidence: float, method: str | None) -> list[Block]:
+    def row(gap: Estimate) -> list[str]:
+        title = short_title(_keys(gap))
+        title += "" if gap.label is None else f", {gap.label}"
+        if gap.undefined:
+            return [title, "none", "", gap.undefined]
+        ends = "{highest} over {lowest}".format(**_extremes(gap))
+        return [title, figure(gap.value), interval_of(gap.record(confidence, method)), ends]
+
+    header = ["", "Gap", f"{percent(confidence)} interval", "Between"]
+    remark = (
+        "The highest group less the lowest. The interval allows for having picked those two; "
+        "if it starts at 0, "
+        "the groups may not differ."
+    )
+    if any(gap.record(confidence, method)["approximate"] for gap in gaps):
+        remark += " It is approximate."
+    return [Grid(header, list(map(row, gaps)), "lrrl", most_rows=MOST_ROWS), Paragraph(remark)]
+
+
+def group_table_blocks(table: GroupTable) -> list[Block]:
+    """How a table prints: one metric with its gap, or the headline metrics of a summary."""
+    records = list(table)
+    if len(table.gaps) > 1:
+        document = Document("", [])
+        add_groups(document, table)
+        whole = Paragraph(f"These are a few of {len(table):,} estimates; to_polars() has all.")
+        return [*(block for section in document.sections for block in section.blocks), whole]
+    title = short_title(records[0]) + ("" if records[0]["label"] is None else f", {records[0]['label']}")
+    sizes = _sizes(table._source)
+    rows = [
+        [str(each["group"]), *size, figure(each["value"]), interval_of(each), "too small" * each["too_small"]]
+        for each, *size in zip(records, *sizes.values(), strict=True)
+    ]
+    header = [", ".join(table.by), *sizes, title, f"{percent(records[0]['confidence'])} interval", ""]
+    grid = Grid(header, rows, "l" + "r" * (len(sizes) + 2) + "l", most_rows=MOST_ROWS, estimates=records)
+    return [grid, *gap_blocks(table.gaps, *table._asked)]

@@ -3,6 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from dataclasses import asdict
 
 import numpy as np
 
@@ -53,7 +54,10 @@ class Family:
                         known[key, method] = _intervals(estimates, method)
                     for metric, interval in known[key, method].items():
                         found[metric][method].append(interval)
-        return [_record(metric, truths[metric], intervals) for metric, intervals in found.items()]
+        return [
+            asdict(setting) | _record(metric, truths[metric], intervals)
+            for metric, intervals in found.items()
+        ]
 
 
 def _intervals(estimates: dict[str, ff.Estimate], method: str) -> dict:
@@ -79,6 +83,8 @@ def _record(metric: str, truth: float, intervals: dict[str, list]) -> dict:
     record["approximate"] = _percent([each.approximate for each in defaults])
     if truth == 0 and defaults[0].p_value is not None:
         record["rejects"] = _percent([each.p_value < 0.05 for each in defaults])
+        if "classical" in intervals:
+            record["classical_rejects"] = _percent([each.p_value < 0.05 for each in intervals["classical"]])
     return record
 
 

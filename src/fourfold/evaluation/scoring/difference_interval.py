@@ -8,13 +8,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import erfc, inf, isfinite, nan, sqrt
 
+from fourfold.intervals.closed_forms import unsure
 from fourfold.intervals.evidence import Evidence
 from fourfold.intervals.interval import Interval, Request
+from fourfold.intervals.sample import Spread
 
 # The limits are worked out at these levels and joined by straight lines, which the p-value inverts exactly.
 _LEVELS = (0.8, 0.95, 0.99, 0.999)
 # Two models that agree on every row so far may still differ: allow for about this many rows that do.
 _UNSEEN_ROWS = 1.5
+# MOVER alone stays too wide for models that are much alike. It counts for this many informative rows.
+_MOVER_ROWS = 3
 
 
 def correlation(first: Evidence, second: Evidence, variance_of_difference: float) -> float:
@@ -36,8 +40,14 @@ def p_value_of(statistic: float, freedom: float | None) -> float:
 
 
 def difference_interval(
-    first: Evidence, second: Evidence, correlation: float, freedom: float | None, request: Request
+    first: Evidence,
+    second: Evidence,
+    correlation: float,
+    freedom: float | None,
+    request: Request,
+    own: Spread | None = None,
 ) -> Interval:
+    """`own` is the difference's own spread, which takes over as it comes to rest on more rows."""
     difference = first.value - second.value
     if not isfinite(difference):
         return request.answer(nan, nan, "none")
@@ -54,6 +64,9 @@ def difference_interval(
             a = one.high - first.value if above else first.value - one.low
             b = second.value - other.low if above else other.high - second.value
             square = a * a + b * b - 2 * correlation * a * b
+            if own and own.information > 0 and isfinite(square):
+                normal = (asked.critical(freedom) * unsure(own, asked, freedom)) ** 2 * own.variance
+                square += (normal - square) * own.information / (own.information + _MOVER_ROWS)
             widest = max(widest, sqrt(max(square, 0))) if isfinite(square) else inf
             yield asked.critical(freedom), widest
 

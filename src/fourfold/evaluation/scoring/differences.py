@@ -113,6 +113,10 @@ class PairedEvidence(DifferenceEvidence):
     def correlation(self) -> float:
         return correlation(self.first.evidence, self.second.evidence, self.spread.variance)
 
+    def default(self, request: Request) -> Interval:
+        pair = self.first.evidence, self.second.evidence
+        return difference_interval(*pair, self.correlation, self.freedom, request, self.spread)
+
     def resampled(self, request: Request) -> Iterator[Array]:
         return map(self.statistic, bootstrap_draws(self.sample, request))
 

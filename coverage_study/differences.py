@@ -18,7 +18,9 @@ class Differences(Family):
 
     def settings(self, draw):
         yield Setting(self.name, 250, 0.02, 0.3, "normal" + _EQUAL)
-        yield from spread_over(self.name, 24, draw, [shape + kind for kind in (_EQUAL, "") for shape in SHAPES])
+        yield from spread_over(
+            self.name, 24, draw, [shape + kind for kind in (_EQUAL, "") for shape in SHAPES]
+        )
 
     def truths(self, setting):
         truths = super().truths(setting)

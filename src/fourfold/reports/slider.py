@@ -21,14 +21,16 @@ METRICS = {
 }
 # With weights or clusters each stop is a pass over the rows, so long inputs get fewer stops.
 _ROW_PASSES = 20_000_000
-_FEWEST_STOPS = 11
+_COST_OF_CLUSTERS = 8
+_FEWEST_STOPS = 10
 
 
 def slider_table(slider: Slider, drawn: Outline) -> dict[str, Any]:
     scores: Scores = slider.scores()
     stops = drawn.stops
-    if drawn.approximate and (most := max(_ROW_PASSES // scores.n, _FEWEST_STOPS)) < len(stops):
-        stops = stops[:: len(stops) // most]
+    if drawn.approximate:
+        most = max(_ROW_PASSES // (scores.n * (_COST_OF_CLUSTERS if scores._clustered else 1)), _FEWEST_STOPS)
+        stops = np.union1d(stops[:: max(len(stops) // most, 1)], stops[-1:])
     given = slider.threshold is not None and isfinite(slider.threshold)
     start = float(slider.threshold or 0) if given else float(stops[len(stops) // 2])
     thresholds = np.union1d(stops, [start]).tolist()

@@ -31,12 +31,9 @@ def _methods(document: Document) -> list[Section]:
         numbers = sorted({sources.setdefault(each, len(sources) + 1) for each in citations if each})
         return f" [{', '.join(map(str, numbers))}]" * bool(numbers)
 
-    variants: dict[str, dict[str | None, None]] = {}
-    for record in records:
-        variants.setdefault(record["metric"], {})[record["variant"]] = None
     measures = [
-        find_metric(metric).title + _variants(kinds) + cite(find_metric(metric).citation.split("; "))
-        for metric, kinds in variants.items()
+        find_metric(metric).title + _listed(kinds) + cite(find_metric(metric).citation.split("; "))
+        for metric, kinds in _variants_of(records).items()
     ]
     sentences = [f"We computed {_joined(measures)} with fourfold {fourfold.__version__}."]
     sentences += _conventions(document, records)
@@ -75,39 +72,48 @@ def _conventions(document: Document, records: list[Record]) -> list[str]:
     return sentences
 
 
-def _variants(kinds: dict[str | None, None]) -> str:
-    if list(kinds) == [None]:
-        return ""
-    return f" ({'; '.join(kind or 'plain' for kind in kinds)})"
+def _variants_of(records: Iterable[Record]) -> dict[str, list[str | None]]:
+    variants: dict[str, list[str | None]] = {}
+    for metric, variant in dict.fromkeys((record["metric"], record["variant"]) for record in records):
+        variants.setdefault(metric, []).append(variant)
+    return variants
+
+
+def _listed(kinds: list[str | None]) -> str:
+    return "" if kinds == [None] else f" ({'; '.join(kind or 'plain' for kind in kinds)})"
 
 
 def _named(members: list[Record], records: list[Record]) -> str:
-    """The members' metrics, each narrowed down where its other estimates are not among them."""
+    """The members' metrics, setting by setting."""
     inside = set(map(id, members))
-    others: dict[str, set[str]] = {}
-    for record in records:
-        if id(record) not in inside:
-            others.setdefault(record["metric"], set()).add(_kind(record))
-    kinds: dict[str, dict[str, None]] = {}
-    for record in members:
-        kinds.setdefault(record["metric"], {})[_kind(record)] = None
-    names = []
-    for metric, mine in kinds.items():
-        theirs = others.get(metric, set())
-        details = ["in part"] if theirs & mine.keys() else [kind or "as observed" for kind in mine]
-        plain = not theirs or details == ["as observed"]
-        names.append(find_metric(metric).title + f" ({'; '.join(details)})" * (not plain))
-    return _joined(names)
+    phrases = []
+    for setting in dict.fromkeys(map(_setting, members)):
+        mine = _variants_of(record for record in members if _setting(record) == setting)
+        others = _variants_of(
+            record for record in records if id(record) not in inside and _setting(record) == setting
+        )
+        names = [_narrowed(metric, kinds, others.get(metric, [])) for metric, kinds in mine.items()]
+        whole = not others and len(names) > 2 and (setting != "{}" or len(members) == len(records))
+        phrases.append(setting.format("all metrics" if whole else _joined(names)))
+    return ", and for ".join(phrases)
 
 
-def _kind(record: Record) -> str:
-    details = [
-        record["variant"],
-        "differences" * (record.get("p_value") is not None),
-        "at another prevalence" * (record["prevalence"] is not None),
-        "on new data" * (record["basis"] != "sample"),
-    ]
-    return ", ".join(filter(None, details))
+def _narrowed(metric: str, kinds: list[str | None], other_kinds: list[str | None]) -> str:
+    """A metric's title, and which of its estimates are meant when not all are."""
+    title = find_metric(metric).title
+    if set(kinds) & set(other_kinds):
+        return f"{title} (in part)"
+    return title + _listed(kinds) * bool(other_kinds)
+
+
+def _setting(record: Record) -> str:
+    """A pattern for the names of the metrics."""
+    return (
+        "differences in " * (record.get("p_value") is not None)
+        + "{}"
+        + " at another prevalence" * (record["prevalence"] is not None)
+        + " on new data" * (record["basis"] != "sample")
+    )
 
 
 def _joined(names: list[str]) -> str:

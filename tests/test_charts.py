@@ -18,6 +18,7 @@ RESULTS = {
     "distributions": lambda: SCORES,
     "roc": SCORES.roc,
     "precision_recall": SCORES.precision_recall,
+    "moved": SCORES.at_prevalence(0.02).precision_recall,
     "thresholds": SCORES.thresholds,
     "calibration": SCORES.calibration,
     "decision_curve": SCORES.decision_curve,
@@ -77,6 +78,13 @@ def test_exactly_one_point_answers_to_each_threshold():
     }.items():
         current = [point for point in points if point["next"] < threshold <= point["threshold"]]
         assert [(point["x"], point["y"]) for point in current] == [pytest.approx(expected, abs=1e-5)]
+
+
+def test_a_moved_curve_follows_bayes_rule():
+    scores = ff.Scores([1, 0, 1, 0], [0.9, 0.7, 0.5, 0.1])
+    spec = charts.chart_of(scores.at_prevalence(0.1).precision_recall())
+    expected = [1, 1, 0.05 / (0.05 + 0.45), 0.1 / (0.1 + 0.45), 0.1]
+    assert [point["y"] for point in spec["datasets"]["precision_recall"]] == pytest.approx(expected, abs=1e-5)
 
 
 def test_labels_are_only_ever_data():

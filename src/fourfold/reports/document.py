@@ -82,7 +82,9 @@ class Document:
     """Estimate records, for programs. JSON is made from these, `input`, `notes` and `extras`."""
     extras: dict[str, Any] = field(default_factory=dict)
     exit_code: int = 0
+    closing: list[Section] = field(default_factory=list)
+    """Sections that come after the notes."""
 
     def layout(self) -> list[Section]:
         notes = [Section("Notes", [Note(note) for note in self.notes])] if self.notes else []
-        return [*self.sections, *notes]
+        return [*self.sections, *notes, *self.closing]

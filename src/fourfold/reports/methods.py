@@ -108,12 +108,9 @@ def _narrowed(metric: str, kinds: list[str | None], other_kinds: list[str | None
 
 def _setting(record: Record) -> str:
     """A pattern for the names of the metrics."""
-    return (
-        "differences in " * (record.get("p_value") is not None)
-        + "{}"
-        + " at another prevalence" * (record["prevalence"] is not None)
-        + " on new data" * (record["basis"] != "sample")
-    )
+    before = "" if record.get("p_value") is None else "differences in "
+    moved = "" if record["prevalence"] is None else " at another prevalence"
+    return before + "{}" + moved + ("" if record["basis"] == "sample" else " on new data")
 
 
 def _joined(names: list[str]) -> str:

@@ -1,6 +1,7 @@
 """The document that a result object shows when it is printed."""
 
 from functools import singledispatch
+from importlib import import_module
 from typing import Any
 
 from fourfold.errors import counted, quoted
@@ -78,3 +79,8 @@ def _(table: Table) -> Document:
     if hidden := table.columns[_MOST_COLUMNS:]:
         blocks.append(Paragraph(f"More columns: {', '.join(hidden)}."))
     return _untitled(*blocks)
+
+
+# These register further results, and so need `document_of` to exist first.
+for _module in ("study_results",):
+    import_module(f"fourfold.reports.{_module}")

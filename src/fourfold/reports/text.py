@@ -18,7 +18,12 @@ def render_text(document: Document) -> str:
     parts = [wrap(document.title)] if document.title else []
     for section in document.layout():
         heading = [wrap(section.title), "-" * min(cell_len(section.title), WIDTH)] if section.title else []
-        if blocks := [_block(block) for block in section.blocks if isinstance(block, _Shown)]:
+        shown = [block for block in section.blocks if isinstance(block, _Shown)]
+        blocks = [
+            "\n" * (isinstance(block, Grid) and isinstance(before, Grid)) + _block(block)
+            for before, block in zip([None, *shown], shown, strict=False)
+        ]
+        if blocks:
             parts.append("\n".join(heading + blocks))
     return "\n\n".join(parts) + "\n"
 

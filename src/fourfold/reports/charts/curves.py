@@ -7,6 +7,7 @@ import numpy as np
 
 from fourfold.evaluation.curves import metric_columns
 from fourfold.evaluation.drawing import Outline
+from fourfold.evaluation.tables import Table
 from fourfold.evaluation.wording import percent
 from fourfold.formulas import per_class
 from fourfold.formulas.arrays import Array
@@ -55,19 +56,45 @@ def precision_recall(models: Models, threshold: float | None = None) -> Spec:
         columns = np.array(
             [per_class.recall(each.tally), per_class.precision(each.tally), *each.precision_limits()]
         )
-        drawn = _points(model, each, *columns)
-        drawn = [point for point in drawn if point["y"] is not None]
-        # The first step reaches back to a recall of 0. No threshold lies there.
-        start = [{**point, "x": 0, "threshold": None, "next": _LARGEST, "order": -1} for point in drawn[:1]]
-        points += start + drawn
+        points += _steps(_points(model, each, *columns))
         chance += rows(y=per_class.prevalence(each.tally)[:1])
-    about = _band(models, "the interval of precision") + " The dashed line is the prevalence."
+    about = _band(models, "the interval of precision")
+    return _precision_recall("Precision-recall curve", about, models, points, chance, threshold)
+
+
+def moved_precision_recall(
+    table: Table, outline: Outline, prevalence: float, threshold: float | None
+) -> Spec:
+    """The rows of a curve at another prevalence, at the thresholds that the outline keeps."""
+    flagged = len(table) - table["threshold"][::-1].searchsorted(outline.thresholds)
+    columns = [
+        np.where(flagged > 0, table[column][flagged - 1], np.nan)
+        for column in ("recall", "precision", "precision_low", "precision_high")
+    ]
+    title = f"Precision-recall curve at prevalence {percent(prevalence)}"
+    about = "The band joins the interval of precision at each threshold."
+    points = _steps(_points("", outline, *columns))
+    return _precision_recall(title, about, outline, points, rows(y=[prevalence]), threshold)
+
+
+def _steps(points: Rows) -> Rows:
+    """The first step reaches back to a recall of 0. No threshold lies there."""
+    drawn = [point for point in points if point["y"] is not None]
+    return [
+        {**point, "x": 0, "threshold": None, "next": _LARGEST, "order": -1} for point in drawn[:1]
+    ] + drawn
+
+
+def _precision_recall(
+    title: str, about: str, models: Models, points: Rows, chance: Rows, threshold: float | None
+) -> Spec:
     layers = [
         layer({"type": "rule", "style": "guide"}, None, "chance", y=number("y")),
         *_curve(models, "Recall (sensitivity)", "Precision (PPV)", "step-before"),
     ]
     datasets = {"precision_recall": points, "chance": chance}
-    return chart("Precision-recall curve", about, layers, datasets, params=_threshold(threshold))
+    about += " The dashed line is the prevalence."
+    return chart(title, about, layers, datasets, params=_threshold(threshold))
 
 
 def distributions(outline: Outline, threshold: float | None = None, shares: bool | None = None) -> Spec:

@@ -8,6 +8,7 @@ from fourfold.errors import InputError
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.drawing import Outline, outline
 from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.scoring.other_prevalence import ScoresAtPrevalence
 from fourfold.evaluation.tables import Summary, Table
 from fourfold.inputs.numbers import as_number
 from fourfold.reports.charts import analyses, curves, grids
@@ -56,7 +57,11 @@ def _(table: Table, **options: Any) -> Spec:
 
 
 def _curve(table: Table, threshold: float | None = None, confidence: float = 0.95) -> Spec:
-    drawn = _outline(table._source, threshold, confidence)
+    source = table._source
+    if isinstance(source, ScoresAtPrevalence):
+        drawn = _outline(source.scores, threshold)
+        return curves.moved_precision_recall(table, drawn, source.prevalence, threshold)
+    drawn = _outline(source, threshold, confidence)
     if table.kind == "roc":
         return curves.roc(drawn, threshold)
     if table.kind == "precision_recall":

@@ -33,7 +33,7 @@ def render_html(document: Document) -> str:
         spec = figure.spec
         return {
             "number": len(specs) - 1,
-            "title": figure.title,
+            "title": _heading(figure.title),
             "about": spec["description"],
             "height": spec["height"],
         }
@@ -55,7 +55,7 @@ def render_html(document: Document) -> str:
             beside = len(figures) == 1 and _is_narrow(section)
             sections.append(
                 {
-                    "title": section.title.replace("score >= ", "score\xa0\u2265\xa0"),
+                    "title": _heading(section.title),
                     "groups": groups,
                     "figures": figures,
                     "explorers": explorers,
@@ -82,6 +82,10 @@ def fragment(document: Document) -> str:
 
 def for_notebook(document: Document) -> str:
     return f"<style>{_asset('notebook.css')}</style>{fragment(document)}"
+
+
+def _heading(title: str) -> str:
+    return title.replace("score >= ", "score\xa0\u2265\xa0")
 
 
 def _groups(section: Section) -> list[tuple[str, list[Any]]]:

@@ -74,8 +74,10 @@ def _conventions(document: Document, records: list[Record]) -> list[str]:
 
 def _variants_of(records: Iterable[Record]) -> dict[str, list[str | None]]:
     variants: dict[str, list[str | None]] = {}
-    for metric, variant in dict.fromkeys((record["metric"], record["variant"]) for record in records):
-        variants.setdefault(metric, []).append(variant)
+    for record in records:
+        kind = record["variant"] or (None if record["label"] is None else "by label")
+        if kind not in variants.setdefault(record["metric"], []):
+            variants[record["metric"]].append(kind)
     return variants
 
 

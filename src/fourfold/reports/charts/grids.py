@@ -125,7 +125,7 @@ def _tiles(
     slanted = size > 3 and size * longest > 32
     across = {
         "orient": "top",
-        "labelAngle": -90 if size > _MOST_WITH_FIGURES else -45 * slanted,
+        "labelAngle": -90 if size > _MOST_WITH_FIGURES else 45 * slanted,
         "labelOverlap": size > _MOST_WITH_FIGURES,
         "labelLimit": 110 if slanted else {"expr": f"max(width / {size or 1} - 4, 30)"},
     }

@@ -8,6 +8,7 @@ import numpy as np
 from fourfold.counting.combinations import Counts
 from fourfold.errors import counted, listing
 from fourfold.evaluation.count_table import CountTable
+from fourfold.inputs.classes import Classes
 from fourfold.inputs.labels import Label, as_label
 
 
@@ -17,7 +18,7 @@ def label_warnings(table: CountTable) -> list[str]:
     plain_numbers = not table.strays and table.classes.values is not None
     if plain_numbers and (cells.classes <= 2 or np.count_nonzero(cells.truth == cells.predicted)):
         return []
-    return [*_no_shared_label(table), *_case_twins(table), *_off_the_scale(table)]
+    return [*_no_shared_label(table), *case_twins(table.classes), *_off_the_scale(table)]
 
 
 def label_notes(table: CountTable, counts: Counts) -> list[str]:
@@ -43,11 +44,11 @@ def _no_shared_label(table: CountTable) -> Iterator[str]:
         )
 
 
-def _case_twins(table: CountTable) -> Iterator[str]:
-    if table.classes.stated or table.classes.values is not None:
+def case_twins(classes: Classes) -> Iterator[str]:
+    if classes.stated or classes.values is not None:
         return
     spellings = defaultdict(list)
-    for label in table.classes.labels:
+    for label in classes.labels:
         spellings[label.strip().casefold() if isinstance(label, str) else label].append(label)
     if twins := [label for labels in spellings.values() if len(labels) > 1 for label in labels]:
         yield (

@@ -1,20 +1,33 @@
 """The methods of a Confusion that treat its two sides as raters."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from fourfold.errors import check_choice
+import numpy as np
+
+from fourfold.errors import InputError, check_choice, listing, quoted
 from fourfold.evaluation.count_table import CountTable
 from fourfold.evaluation.estimate import Estimate
-from fourfold.evaluation.table_evidence import AgreementEvidence
-from fourfold.formulas import chance_corrected
+from fourfold.evaluation.table_evidence import AgreementEvidence, PooledEvidence
+from fourfold.evaluation.hypothesis_test import HypothesisTest
+from fourfold.evaluation.two_rater_evidence import LargestKappaEvidence
+from fourfold.evaluation.wording import figure
+from fourfold.formulas.arrays import Array
+from fourfold.formulas import chance_corrected, rater_pairs, two_raters
 from fourfold.formulas.metric import Metric
 from fourfold.formulas.readings import SCALES
 from fourfold.inputs.labels import Label
 from fourfold.intervals.evidence import Evidence
 
 
+MAX_TESTED_CLASSES = 1000
+
+
 class TwoRaters(ABC):
+    """The first rater is the truth's side of the table, and the second the prediction's."""
+
     _table: CountTable
 
     @abstractmethod
@@ -48,3 +61,107 @@ class TwoRaters(ABC):
         credit = self._table.classes.agreement_weights(weights)
         variant = None if credit.name == "unweighted" else credit.name
         return self._estimate(AgreementEvidence(metric, self._table, credit), variant, scale=scale)
+
+    def positive_agreement(self, label: Any = None) -> Estimate:
+        """When one rater says positive (or `label`), how often the other does too."""
+        return self._of_one_class(two_raters.positive_agreement, label)
+
+    def negative_agreement(self, label: Any = None) -> Estimate:
+        """When one rater says negative (or anything but `label`), how often the other does too."""
+        return self._of_one_class(two_raters.negative_agreement, label)
+
+    def prevalence_index(self, label: Any = None) -> Estimate:
+        """The share of agreed positives minus that of agreed negatives. Far from 0, it lowers kappa."""
+        return self._of_one_class(two_raters.prevalence_index, label)
+
+    def bias_index(self, label: Any = None) -> Estimate:
+        """The first rater's share of positives minus the second's."""
+        return self._of_one_class(two_raters.bias_index, label)
+
+    def _of_one_class(self, metric: Metric, label: Any) -> Estimate:
+        table, classes = self._table, self._table.classes
+        if label is None and classes.positive is None:
+            raise InputError(
+                f"{metric.name} is about one class, and nothing says which of {listing(classes.labels)}. "
+                "Name it with `label=`."
+            )
+        number = classes.number_of(classes.positive if label is None else label)
+        label = classes.labels[number]
+        if table.cells.classes != 2:
+            table, number = table.against_rest(number), 1
+        elif label == classes.positive:
+            label = None
+        return self._estimate(PooledEvidence(metric, table, np.arange(2) == number, {}), None, label)
+
+    def max_kappa(self) -> Estimate:
+        """The largest unweighted kappa that the two raters' shares of the classes allow."""
+        return self._estimate(LargestKappaEvidence(two_raters.max_kappa, self._table))
+
+    def kappa_test(self, weights: Any = None) -> HypothesisTest:
+        """The z test that kappa is 0. Its standard error is not one to build an interval on."""
+        counts, credit = self._tested(), self._table.classes.agreement_weights(weights)
+        parts = chance_corrected.agreement_of(chance_corrected.kappa, self._table.cells, credit)
+        variance = rater_pairs.null_variance(parts.first, parts.second, credit, counts.sum())
+        return HypothesisTest.of_z("z test", "kappa is 0", float(parts.value), variance)
+
+    def mcnemar(self, method: str = "exact") -> HypothesisTest:
+        """Does one rater grade higher? `method` is "exact", "chi-square" or "corrected" (for continuity).
+
+        With more than two classes, it counts the items on which each rater is the higher.
+        """
+        from scipy.special import betainc
+
+        check_choice("method", method, ("exact", "chi-square", "corrected"))
+        fewer, more = sorted(self._higher_and_lower())
+        gap = max(more - fewer - (method == "corrected"), 0)
+        name, hypothesis = f"McNemar's {method} test", "neither rater grades higher"
+        test = HypothesisTest.of_chi_square(name, hypothesis, gap**2 / max(fewer + more, 1), 1)
+        if method != "exact":
+            return test
+        return replace(test, p_value=min(2 * float(betainc(more, fewer + 1, 0.5)), 1.0) if more else 1.0)
+
+    def stuart_maxwell(self) -> HypothesisTest:
+        """Do the raters use each class equally often?"""
+        hypothesis = "the raters use each class equally often"
+        return HypothesisTest.of_chi_square("Stuart-Maxwell test", hypothesis, *two_raters.stuart_maxwell(self._square()))
+
+    def bowker(self) -> HypothesisTest:
+        """Is each kind of disagreement as common as its mirror image?"""
+        return HypothesisTest.of_chi_square("Bowker's test", "the table is symmetric", *two_raters.bowker(self._square()))
+
+    def _higher_and_lower(self) -> tuple[float, float]:
+        """On how many items the first rater gives the higher class, and the lower."""
+        counts, classes = self._square(), self._table.classes
+        positions = np.arange(len(counts)) if len(counts) <= 2 else classes.positions()
+        higher = positions[:, None] > positions
+        return float(counts[higher].sum()), float(counts[higher.T].sum())
+
+    def _tested(self) -> Array:
+        table = self._table
+        if not table.is_plain or table.prevalence is not None:
+            raise InputError(
+                "This test does not allow for `cluster=`, `sample_weight=` or another prevalence. "
+                "See if the interval of kappa, or of the bias index, holds 0."
+            )
+        if table.cells.classes > MAX_TESTED_CLASSES:
+            raise InputError(f"The tests are limited to {MAX_TESTED_CLASSES:,} classes. Use the intervals.")
+        return table.to_numpy().astype(float)
+
+    def _square(self) -> Array:
+        if self._table.strays:
+            raise InputError(
+                f"This test needs both raters on one scale, and the second has {listing(self._table.strays, 3)}. "
+                "Add them to `labels=`, or leave those rows out."
+            )
+        return self._tested()
+
+
+def paradox(agreement: float, kappa: float, shares: Array, labels: Sequence[Label]) -> Iterator[str]:
+    """Why kappa is low when agreement is high, if it is. `shares` are those of the classes, pooled."""
+    if agreement >= 0.7 and kappa <= min(agreement - 0.3, 0.6) and shares.max() >= 0.7:
+        yield (
+            f"Agreement is high ({agreement:.0%}) but kappa is low ({figure(kappa, 2)}), because "
+            f"{shares.max():.0%} of the ratings are {quoted(labels[shares.argmax()])}: chance alone would agree "
+            f"{(agreement - kappa) / (1 - kappa):.0%} of the time. Kappa then rests on the few other ratings. "
+            "Report it with the agreement on each class, and Gwet's AC1."
+        )

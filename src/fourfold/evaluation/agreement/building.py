@@ -10,10 +10,13 @@ from fourfold.counting.encoding import Coded, encode_ids
 from fourfold.counting.rating_sheet import Sheet, ids_in_order, per_item
 from fourfold.errors import InputError, counted, listing, quoted
 from fourfold.inputs.classes import Stated
-from fourfold.inputs.columns import gather
+from fourfold.inputs.columns import as_column, gather
 from fourfold.inputs.labels import as_labels
 from fourfold.inputs.numbers import as_amounts, row_weights
+from fourfold.inputs.rater_columns import ID, TEXT, sort_columns
 from fourfold.inputs.rating_tables import Wide
+
+_GLANCE = 100
 
 
 def _columns(wide: Wide, roles: list[str], item: Any, design: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
@@ -48,6 +51,21 @@ def wide_sheet(wide: Wide, item: Any, stated: Stated, **design: Any) -> Sheet:
     table, columns = _columns(wide, roles, item, design)
     sheet = rating_sheet.from_rows(rating_sheet.encode_table(table, roles), list(map(str, wide.names)))
     return rating_sheet.cleaned(_described(sheet, columns), stated.ignore)
+
+
+def refuse_ids_as_raters(wide: Wide, judge: Any) -> None:
+    sample = {}
+    for name, column in zip(wide.names, wide.columns, strict=True):
+        if name != judge:
+            cells = as_column(column, str(name))
+            cells = getattr(cells, "iloc", cells)[:: max(len(cells) // _GLANCE, 1)]
+            sample[str(name)] = cells.to_pylist() if hasattr(cells, "to_pylist") else list(cells)
+    for name, kind in sort_columns(sample).aside.items():
+        if kind in (ID, TEXT):
+            raise InputError(
+                f"Column {quoted(name)} looks like {kind}, not a rater. "
+                "Name the raters in `raters=`, and the items' ids in `item=`."
+            )
 
 
 def counts_sheet(wide: Wide, item: Any, stated: Stated, **design: Any) -> Sheet:

@@ -36,8 +36,8 @@ def default_interval(evidence: "RatingsEvidence", request: Request) -> Interval:
         inflation = sample.design_effect(gradient) * (request.critical(sample.freedom) / request.z) ** 2
     if evidence.spread.information >= _LARGE:
         return _skewed(evidence.value, Sample(sample.totals, sample.squares), gradient, inflation, request)
-    items = evidence.layout.patterns.items
-    made_up = made_up_items(items, evidence.coefficient.used, evidence.layout.panel.frequencies)
+    panel, items = evidence.layout.panel, evidence.layout.patterns.items
+    made_up = made_up_items(items, evidence.coefficient.used, panel.frequencies[: len(panel.classes.labels)])
     coefficient = evidence.make(items.followed_by(made_up))
     padded = Sample(np.pad(sample.totals, (0, made_up.size)), np.pad(sample.squares, (0, made_up.size)))
     prior = np.append(np.zeros(items.size), np.full(made_up.size, 1 / made_up.size))

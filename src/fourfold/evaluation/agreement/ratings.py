@@ -6,8 +6,16 @@ import numpy as np
 
 from fourfold.counting import rating_sheet
 from fourfold.counting.rating_sheet import Sheet
-from fourfold.errors import InputError, check_choice, listing
-from fourfold.evaluation.agreement.building import counts_sheet, long_sheet, wide_sheet
+from fourfold.errors import InputError, check_choice, listing, warn
+from fourfold.evaluation.agreement import advice, pairs
+from fourfold.evaluation.agreement.judge import Judgement
+from fourfold.evaluation.agreement.summary import RatingsSummary
+from fourfold.evaluation.confusion import Confusion
+from fourfold.evaluation.label_notes import case_twins
+from fourfold.evaluation.tables import Table
+from fourfold.formulas.krippendorff import LEVELS
+from fourfold.intervals.interval import Request
+from fourfold.evaluation.agreement.building import counts_sheet, long_sheet, refuse_ids_as_raters, wide_sheet
 from fourfold.evaluation.agreement.coefficients import Coefficients
 from fourfold.evaluation.agreement.panel import RatingsAudit, rater_number, settle
 from fourfold.evaluation.wording import printable
@@ -69,7 +77,10 @@ class Ratings(Coefficients):
         stated = Stated.of(labels, order, None, ignore)
         wide = as_wide(table, raters, (item, count, sample_weight, cluster), "raters")
         sheet = wide_sheet(wide, item, stated, count=count, sample_weight=sample_weight, cluster=cluster)
+        if raters is None and wide.frame is not None:
+            refuse_ids_as_raters(wide, judge)
         self._settle(sheet, Rules(stated, _name(judge)))
+        self._announce()
 
     @classmethod
     def from_long(
@@ -91,7 +102,9 @@ class Ratings(Coefficients):
         check_choice("repeats", repeats, ("first", "last", None))
         stated = Stated.of(labels, order, None, ignore)
         columns = gather(data, {"item": item, "rater": rater, "label": label}, None, sample_weight, cluster)
-        return cls._of(long_sheet(columns, stated, repeats), Rules(stated, _name(judge), repeats))
+        ratings = cls._of(long_sheet(columns, stated, repeats), Rules(stated, _name(judge), repeats))
+        ratings._announce()
+        return ratings
 
     @classmethod
     def from_counts(
@@ -130,6 +143,10 @@ class Ratings(Coefficients):
             raise InputError("There are no ratings to judge: every one is missing or ignored.")
         self._panel = settle(sheet, rules.stated)
 
+    def _announce(self) -> None:
+        for note in case_twins(self._panel.classes):
+            warn(note)
+
     def __add__(self, other: "Ratings") -> Self:
         """Join by item and rater, or append the items if they have no ids."""
         if not isinstance(other, Ratings):
@@ -159,6 +176,86 @@ class Ratings(Coefficients):
     def audit(self) -> RatingsAudit:
         """The numbers of items, raters and ratings, and what was left out."""
         return self._panel.audit
+
+    def summary(
+        self, confidence: float = 0.95, method: str | None = None, *, level: str | None = None
+    ) -> RatingsSummary:
+        """The coefficient that fits the design (`.lead`), then the others, with notes and a `.sentence`.
+
+        `level` is "ordinal" for an ordered scale, "interval" for measurements and else "nominal", unless given.
+        """
+        return RatingsSummary(self, self._level(level), confidence, method)
+
+    def _level(self, level: str | None) -> str:
+        check_choice("level", level, (None, *LEVELS))
+        classes = self._panel.classes
+        if level is None and self._panel.measured:
+            return "interval"
+        return level or ("ordinal" if classes.ordered and len(classes.labels) > 2 else "nominal")
+
+    def pair(self, first: Any = None, second: Any = None) -> Confusion:
+        """Two raters on the items that both rated, the first in rows. If there are only two, name none."""
+        panel = self._panel
+        panel.need_raters("A pair of raters")
+        panel.refuse_measurements()
+        if first is None and second is None:
+            if len(self.raters) != 2:
+                raise InputError(f"Name two of the raters: {listing(self.raters, 40)}.")
+            first, second = self.raters
+        return pairs.confusion_of(panel, *(panel.column(rater_number(panel.sheet, name)) for name in (first, second)))
+
+    def pairwise(self, weights: Any = None, confidence: float = 0.95, method: str | None = None) -> Table:
+        """Cohen's kappa of every two raters who share two or more items."""
+        self._panel.need_raters("The pairwise table")
+        self._credit(weights)
+        return pairs.pairwise(self._panel, weights, Request(confidence, method))
+
+    def by_rater(self, metric: str = "alpha", *, level: str | None = None, confidence: float = 0.95) -> Table:
+        """Each rater's exact agreement with co-raters, lowest first, and "alpha" or "fleiss" without them.
+
+        On a scale, `shift` is how far above co-raters they rate, on average.
+        """
+        check_choice("metric", metric, ("alpha", "fleiss"))
+        return advice.by_rater(self._panel, metric, self._level(level), Request(confidence))
+
+    def without(self, *raters: Any) -> Self:
+        """The same ratings but those of these raters."""
+        self._panel.need_raters("Leaving a rater out")
+        numbers = [rater_number(self._sheet, name) for name in raters]
+        rules = self._rules._replace(judge=None) if self._rules.judge in map(str, raters) else self._rules
+        return self._of(self._sheet.only(~np.isin(np.asarray(self._sheet.rater), numbers)), rules)
+
+    def confused(self) -> Table:
+        """Pairs of classes given to the same item, by their share of all disagreeing pairs of ratings."""
+        self._panel.refuse_measurements()
+        return advice.confused(self._panel)
+
+    def contested(self, limit: int | None = None) -> Table:
+        """The items on which raters differ, most contested first. On an ordered scale, distance counts.
+
+        An item without an id goes by its row number, from 0.
+        """
+        if limit is not None and not (isinstance(limit, int | np.integer) and limit >= 0):
+            raise InputError(f"`limit=` is {limit!r}; give a whole number, 0 or more.")
+        return advice.contested(self._panel, self._level(None) != "nominal", limit)
+
+    def majority(self) -> Table:
+        """Each item's commonest label. Where the top vote is `tied`, the label is None."""
+        return advice.majority(self._panel)
+
+    def judge(
+        self, name: Any = None, weights: Any = None, confidence: float = 0.95, method: str | None = None
+    ) -> Judgement:
+        """One rater, such as an LLM, against the others: the one named here, or in `judge=`."""
+        self._panel.need_raters("A judge")
+        rules = self._rules
+        if name is not None and str(name) != rules.judge:
+            others = self if rules.judge is None else self.without(rules.judge)
+            return self._of(others._sheet, rules._replace(judge=str(name))).judge(None, weights, confidence, method)
+        if rules.judge is None:
+            raise InputError(f"Name the judge, one of {listing(self.raters, 40)}.")
+        self._credit(weights)
+        return Judgement(self._panel, self._sheet, rules.judge, weights, confidence, method)
 
     def __repr__(self) -> str:
         return printable(f"Ratings: {self.audit} Values: {listing(self._panel.classes.labels)}.")

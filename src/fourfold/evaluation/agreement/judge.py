@@ -1,0 +1,127 @@
+"""A judge, such as an LLM, against people: can it stand in for one of them?"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fourfold.counting.encoding import Coded
+from fourfold.counting.rating_sheet import Sheet
+from fourfold.errors import InputError, counted, listing, quoted
+from fourfold.evaluation.agreement.coefficients import mean_kappa
+from fourfold.evaluation.agreement.pairs import confusion_of
+from fourfold.evaluation.agreement.panel import Panel, rater_number
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.tables import Summary
+from fourfold.evaluation.wording import figure
+from fourfold.formulas import rater_pairs
+from fourfold.formulas.arrays import Array
+from fourfold.inputs.labels import Label, as_label, in_display_order
+
+_MOST_CLASSES = 200
+
+
+class Judgement(Summary):
+    """How a judge's agreement with people compares with theirs among themselves.
+
+    `difference` is `judge_kappa` minus `people_kappa`, with a paired interval. `recall` has the judge's
+    recall of each class on the items where the people agree. `off_scale` counts the replies that are
+    not a class, and `missing` the people's items with no reply.
+    """
+
+    def __init__(
+        self, people: Panel, sheet: Sheet, name: str, weights: Any, confidence: float, method: str | None
+    ) -> None:
+        """`sheet` has everyone's ratings, and `people` all but the judge's."""
+        credit, classes = people.classes.agreement_weights(weights), people.classes
+        replies, strays = _replies(sheet, name, people)
+        rows = np.ones(sheet.size) if sheet.weights is None else sheet.weights.rows
+        rated = np.diff(people.sheet.bounds) > 0
+        if not (rated & (replies >= 0)).any():
+            raise InputError(f"The judge {quoted(name)} rated none of the people's items. Check `judge=`.")
+        self.name, self.off_scale_replies = name, strays
+        self.off_scale = int(rows[replies >= credit.size].sum())
+        self.missing = int(rows[rated & (replies < 0)].sum())
+
+        panel = _with_judge_last(people, np.where(rated, np.minimum(replies, credit.size), -1), name)
+        self.judge_kappa, self.people_kappa, self.difference = (
+            replace(mean_kappa(panel, metric, credit, scale), model=name)
+            for metric, scale in (
+                (rater_pairs.judge_kappa, "landis-koch"),
+                (rater_pairs.people_kappa, "landis-koch"),
+                (rater_pairs.judge_gap, None),
+            )
+        )
+        agreed = np.where(replies >= 0, _where_people_agree(people), -1)
+        self.recall: dict[Label, Estimate] = {}
+        if (agreed >= 0).any():
+            confusion = confusion_of(people, agreed, replies, strays, oriented=True)
+            sizes = np.bincount(agreed[agreed >= 0], rows[agreed >= 0])
+            for number in np.flatnonzero(sizes)[:_MOST_CLASSES]:
+                label = classes.labels[number]
+                found = confusion.recall(label=label)
+                self.recall[label] = replace(found, label=label, model=name, n=int(sizes[number]))
+        estimates = [self.difference, self.judge_kappa, self.people_kappa, *self.recall.values()]
+        audit: Any = people.audit
+        super().__init__(estimates, audit, [self._verdict(confidence, method), *self._notes()], confidence, method)
+
+    def _verdict(self, confidence: float, method: str | None) -> str:
+        if self.difference.undefined:
+            return f"The judge cannot be compared with the people: {self.difference.undefined}."
+        gap = self.difference.record(confidence, method)
+        if gap["high"] < 0:
+            return "The judge agrees with people less than they agree with each other."
+        if gap["low"] > 0:
+            return "The judge agrees with people more than they agree with each other."
+        return (
+            "The judge is not clearly worse than a person, but its kappa could be up to "
+            f"{figure(-gap['low'], 2)} lower than theirs."
+        )
+
+    def _notes(self) -> Iterator[str]:
+        if self.off_scale:
+            yield (
+                f"Off the scale, and counted as disagreements: {counted(self.off_scale, 'reply', 'replies')} "
+                f"of the judge ({listing(self.off_scale_replies, 3)})."
+            )
+        if self.missing:
+            yield f"The judge has no reply for {counted(self.missing, 'item')}, left out of both its kappas."
+
+
+def _replies(sheet: Sheet, name: str, people: Panel) -> tuple[Array, tuple[Label, ...]]:
+    """The judge's class for each item or -1, and the values off the scale, numbered after the classes."""
+    given = np.flatnonzero(sheet.rater == rater_number(sheet, name))
+    used, codes = np.unique(sheet.rating.codes[given], return_inverse=True)
+    labels = [as_label(sheet.rating.values[code]) for code in used]
+    strays = tuple(in_display_order(set(labels) - people.classes.numbers.keys()))
+    numbers = {label: number for number, label in enumerate(people.classes.labels + strays)}
+    replies = np.full(sheet.size, -1)
+    replies[sheet.item[given]] = np.array([numbers[label] for label in labels], np.intp)[codes]
+    return replies, strays
+
+
+def _with_judge_last(people: Panel, replies: Array, name: str) -> Panel:
+    """The items that the judge rated. One more class holds every reply that is off the scale."""
+    answered = replies >= 0
+    sheet = people.sheet.only(answered[people.sheet.item])
+    assert sheet.rater is not None
+    ends = sheet.bounds[1:][answered]
+    codes = np.insert(sheet.rating.codes.astype(np.intp), ends, replies[answered])
+    sheet = replace(
+        sheet,
+        bounds=sheet.bounds + np.append(0, answered.cumsum()),
+        rater=np.insert(sheet.rater.astype(np.intp), ends, len(sheet.raters)),
+        rating=Coded(codes, (*people.classes.labels, None)),
+        raters=(*sheet.raters, name),
+    )
+    return Panel(sheet, people.classes)
+
+
+def _where_people_agree(people: Panel) -> Array:
+    """The class of each item on which two or more people (or the only person) all agree, else -1."""
+    items, _, members, places = people.anonymous.patterns
+    unanimous = (np.diff(items.bounds) == 1) & (items.ratings >= min(len(people.sheet.raters), 2))
+    agreed = np.full(people.sheet.size, -1)
+    agreed[members] = np.where(unanimous, items.category[items.bounds[:-1]], -1)[places]
+    return agreed

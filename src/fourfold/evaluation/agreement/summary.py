@@ -1,0 +1,166 @@
+"""Which coefficient fits a design, which others are shown, and the notes that the data calls for."""
+
+from collections.abc import Iterator
+from math import isnan
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fourfold.errors import counted, listing
+from fourfold.evaluation.agreement.coefficients import rating_pairs
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.label_notes import case_twins
+from fourfold.evaluation.tables import Summary
+from fourfold.evaluation.two_raters import paradox
+from fourfold.evaluation.wording import figure, percent
+from fourfold.formulas.intraclass import FORMS
+from fourfold.formulas.metric import find_metric
+
+if TYPE_CHECKING:
+    from fourfold.evaluation.agreement.ratings import Ratings
+
+_MOST_CLASSES = 30
+_MOST_RATERS_FOR_LIGHT = 50
+QUICK_RATING_PAIRS = 1_000_000
+_FEW_ITEMS = 30
+
+
+class RatingsSummary(Summary):
+    """`lead` is the coefficient that fits the design, and `sentence` reports it for a paper."""
+
+    def __init__(self, ratings: "Ratings", level: str, confidence: float, method: str | None) -> None:
+        self.level, self.lead = level, lead_of(ratings, level)
+        others = [each for each in _estimates(ratings, level) if each.name != self.lead.name]
+        audit: Any = ratings.audit
+        super().__init__([self.lead, *others], audit, list(_notes(ratings, level, self.lead)), confidence, method)
+        self.sentence = _sentence(ratings, self.lead, next(iter(self)))
+
+
+def has_two_raters(ratings: "Ratings") -> bool:
+    return len(ratings.raters) == 2
+
+
+def _is_complete(ratings: "Ratings") -> bool:
+    """Every item has the same number of ratings."""
+    return len(np.unique(ratings._panel.anonymous.patterns.items.ratings)) == 1
+
+
+def lead_of(ratings: "Ratings", level: str) -> Estimate:
+    audit = ratings.audit
+    if level == "interval" and audit.raters and audit.ratings == audit.items * audit.raters:
+        return ratings.icc("2,1")
+    if has_two_raters(ratings) and level in ("nominal", "ordinal"):
+        return ratings.pair().kappa("linear" if level == "ordinal" else None)
+    return ratings.fleiss() if level == "nominal" and _is_complete(ratings) else ratings.alpha(level)
+
+
+def _estimates(ratings: "Ratings", level: str) -> Iterator[Estimate]:
+    panel = ratings._panel
+    classes, graded = panel.classes, not panel.measured
+    if graded or (level == "nominal" and panel.fractions < 2):
+        yield from _categorical(ratings, None)
+        yield ratings.alpha("nominal")
+    if level != "nominal" or (graded and len(classes.labels) > 2 and classes.values is not None):
+        if graded:
+            yield from _categorical(ratings, "linear")
+            yield from _categorical(ratings, "quadratic")
+        yield ratings.alpha("ordinal")
+        yield ratings.alpha("interval")
+        if ratings.raters:
+            forms = FORMS if level in ("interval", "ratio") else ["2,1"]
+            yield from (icc for icc in map(ratings.icc, forms) if icc.n > 1)
+    if graded:
+        yield from _each_class(ratings)
+
+
+def _categorical(ratings: "Ratings", weights: str | None) -> Iterator[Estimate]:
+    yield ratings.agreement(weights)
+    if has_two_raters(ratings):
+        pair = ratings.pair()
+        yield from (pair.kappa(weights), pair.scott(weights))
+    else:
+        yield ratings.fleiss(weights)
+        if weights is None and ratings.raters:
+            yield ratings.conger()
+            if len(ratings.raters) <= _MOST_RATERS_FOR_LIGHT and rating_pairs(ratings._panel) <= QUICK_RATING_PAIRS:
+                yield ratings.light()
+    yield ratings.gwet(weights)
+    if weights is None:
+        yield ratings.brennan_prediger()
+
+
+def _each_class(ratings: "Ratings") -> Iterator[Estimate]:
+    frequencies = ratings._panel.frequencies
+    commonest = np.sort(np.argsort(-frequencies, kind="stable")[:_MOST_CLASSES])
+    labels = [ratings._panel.classes.labels[number] for number in commonest if frequencies[number]]
+    if not has_two_raters(ratings):
+        yield from (ratings.fleiss(label=label) for label in labels if len(labels) > 2)
+        return
+    pair = ratings.pair()
+    yield pair.max_kappa()
+    if len(pair.labels) == 2:
+        label = pair.labels[1] if pair.positive is None else pair.positive
+        yield from (pair.prevalence_index(label), pair.bias_index(label))
+        if pair.positive is not None:
+            yield from (pair.positive_agreement(), pair.negative_agreement())
+            return
+    yield from (pair.positive_agreement(label) for label in labels)
+
+
+def _notes(ratings: "Ratings", level: str, lead: Estimate) -> Iterator[str]:
+    panel, audit = ratings._panel, ratings.audit
+    classes = panel.classes
+    yield from case_twins(classes)
+    if panel.measured and level != "nominal":
+        yield (
+            f"The ratings take {counted(len(classes.labels), 'value')} and seldom match exactly, so they were "
+            "read as measurements. If they are codes for classes, list them in `labels=`."
+        )
+    elif level == "nominal" and len(classes.labels) > 2:
+        yield (
+            "The leading coefficient counts every disagreement alike. If the classes are a scale, list them "
+            "from lowest to highest in `order=`, and near misses get partial credit."
+        )
+    if level == "nominal" and not panel.measured:
+        shares = panel.frequencies / panel.frequencies.sum()
+        yield from paradox(ratings.agreement().value, lead.value, shares, classes.labels)
+    if ratings.raters and (level != "nominal" or classes.values is not None and len(classes.labels) > 2):
+        complete = ratings.icc("2,1").n
+        if complete < audit.items and (complete > 1 or level in ("interval", "ratio")):
+            yield (
+                f"The two-way ICCs use only the items that every rater rated: {complete:,} of {audit.items:,}. "
+                "Alpha uses every item with two or more ratings."
+            )
+    if not panel.measured and len(classes.labels) > _MOST_CLASSES:
+        yield f"Figures for each class are given for the {_MOST_CLASSES} commonest of {len(classes.labels):,}."
+    if 0 < lead.n < _FEW_ITEMS:
+        yield f"Only {counted(lead.n, 'item')}: too few to pin down agreement. Read the interval, not the value."
+
+
+def name_of(estimate: Estimate) -> str:
+    """As a paper would call it."""
+    title, variant = find_metric(estimate.metric).title, estimate.variant
+    if estimate.metric == "icc":
+        return f"ICC({variant}) ({FORMS[str(variant)]})"
+    if estimate.metric == "alpha":
+        return f"{title} ({variant})"
+    return f"{title} with {variant} weights" if variant else title
+
+
+def _sentence(ratings: "Ratings", lead: Estimate, record: dict[str, Any]) -> str:
+    audit, panel = ratings.audit, ratings._panel
+    who = "the raters" if audit.raters is None else counted(audit.raters, "rater")
+    items = lead.n if lead.metric == "kappa" else audit.items
+    design = f"agreement {'between' if audit.raters == 2 else 'among'} {who} on {counted(items, 'item')}"
+    if lead.metric != "kappa" and audit.ratings != audit.items * (audit.raters or 0):
+        design += f" ({counted(audit.ratings, 'rating')})"
+    if isnan(lead.value):
+        return f"The {design} could not be measured by {name_of(lead)}: {lead.undefined}."
+    value, low, high = (figure(record[key], 2) for key in ("value", "low", "high"))
+    found = f"{name_of(lead)} was {value} ({percent(record['confidence'])} CI {low} to {high})"
+    if panel.measured:
+        return f"For {design}, {found}."
+    matches = f"ratings of the same item matched exactly {100 * ratings.agreement().value:.1f}% of the time"
+    if lead.scale is None:
+        return f"For {design}, {found}; {matches}."
+    return f"The {design} was {lead.reading()} on the scale of Landis and Koch: {found}, and {matches}."

@@ -1,0 +1,154 @@
+"""The report on raters: the coefficient that fits, the others, what to do next, and a sentence."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fourfold.errors import counted, listing, quoted
+from fourfold.evaluation.agreement.judge import Judgement
+from fourfold.evaluation.agreement.ratings import Ratings
+from fourfold.evaluation.agreement.summary import RatingsSummary, name_of
+from fourfold.evaluation.wording import figure, percent
+from fourfold.formulas.readings import SCALES
+from fourfold.intervals.interval import Request
+from fourfold.reports.agreement_advice import add_advice, add_two_raters
+from fourfold.reports.document import Block, Chart, Document, Grid, Note, Paragraph, Section, Working
+from fourfold.reports.estimate_grids import Record, interval_of, metric_grid, title_of
+
+_BEHIND_KAPPA = ("max_kappa", "prevalence_index", "bias_index", "positive_agreement", "negative_agreement")
+_MOST_LABELS = 1000
+
+
+def agreement_report(
+    ratings: Ratings,
+    title: str,
+    about: Sequence[str] = (),
+    *,
+    level: str | None = None,
+    explain: bool = False,
+    confidence: float = 0.95,
+    method: str | None = None,
+) -> Document:
+    request, panel = Request(confidence, method), ratings._panel
+    labels = panel.classes.labels
+    scale = f"{counted(len(labels), 'class', 'classes')}{' in order' * panel.classes.ordered}: {listing(labels)}."
+    if panel.measured:
+        scale = f"Values from {labels[0]} to {labels[-1]}."
+    facts = {
+        **ratings.audit.record(),
+        "rater_names": ratings.raters,
+        "judge": ratings._rules.judge,
+        "labels": None if panel.measured and len(labels) > _MOST_LABELS else ratings.labels,
+        "positive": panel.classes.positive,
+    }
+    opening = Section("", [Paragraph(line) for line in (*about, str(ratings.audit), scale)])
+    document, sentences, estimates = Document(title, [opening], input=facts), [], []
+    summary = None if len(ratings.raters) == 1 else ratings.summary(confidence, method, level=level)
+    if summary:
+        _add_lead(document, summary)
+        sentences.append(summary.sentence)
+        estimates += summary.estimates
+    if ratings._rules.judge is not None:
+        ordered = (summary.level if summary else ratings._level(level)) != "nominal"
+        weights = "quadratic" if panel.measured else "linear" if ordered else None
+        judgement = ratings.judge(weights=weights, confidence=confidence, method=method)
+        sentences.append(_add_judge(document, judgement))
+        estimates += judgement.estimates
+    if summary:
+        _add_others(document, summary)
+        if len(ratings.raters) == 2 and not panel.measured:
+            add_two_raters(document, ratings, summary, [r for r in summary if r["metric"] in _BEHIND_KAPPA])
+        add_advice(document, ratings, summary, request)
+    if explain:
+        method = None if method in ("wilson", "exact") else method
+        steps = [estimate.explain(confidence, method) for estimate in estimates if estimate.label is None]
+        document.sections.append(Section("Working", [Working("\n\n\n".join(steps))]))
+        document.extras["working"] = steps
+    document.extras["sentence"] = " ".join(sentences)
+    document.closing = [Section("For the paper", [Paragraph(document.extras["sentence"])])]
+    return document
+
+
+def _with_interval(record: Record, decimals: int = 4) -> str:
+    if record["undefined"]:
+        return f"undefined ({record['undefined']})"
+    value, low, high = (figure(record[key], decimals) for key in ("value", "low", "high"))
+    return f"{value} ({percent(record['confidence'])} CI {low} to {high})"
+
+
+def _add_lead(document: Document, summary: RatingsSummary) -> None:
+    lead, records = summary.lead, list(summary)
+    text = f"{name_of(lead)}: {_with_interval(records[0])}"
+    if lead.scale and not lead.undefined:
+        text += f', "{lead.reading()}" on the scale of {SCALES[lead.scale][0]}'
+    document.sections.append(Section("Agreement", [Paragraph(f"{text}.")]))
+    document.estimates += records
+    document.notes += summary.notes
+    document.input["level"] = summary.level
+    document.extras["lead"] = {"metric": lead.metric, "variant": lead.variant}
+
+
+def _title(record: Record) -> str:
+    if record["metric"] == "gwet":
+        return f"Gwet's AC2 ({record['variant']})" if record["variant"] else "Gwet's AC1"
+    if record["metric"] == "agreement":
+        return f"Weighted agreement ({record['variant']})" if record["variant"] else "Exact agreement"
+    return title_of(record)
+
+
+def _add_others(document: Document, summary: RatingsSummary) -> None:
+    overall = [each for each in summary if each["label"] is None and each["metric"] not in _BEHIND_KAPPA]
+    plain = [each for each in overall if each["variant"] in (None, "nominal")]
+    scaled = [each for each in overall if each["variant"] not in (None, "nominal")]
+    groups = [("Counting every disagreement alike", plain), ("With credit for near misses", scaled)]
+    if summary.level != "nominal":
+        groups.reverse()
+    elif scaled:
+        groups[1] = "If the numbers are a scale: with credit for near misses", scaled
+    for title, records in groups:
+        if records:
+            document.sections.append(Section(title, metric_grid(records, list(map(_title, records)))))
+    if classes := [each for each in summary if each["label"] is not None and each["metric"] == "fleiss"]:
+        grid = metric_grid(classes, [str(each["label"]) for each in classes])
+        document.sections.append(Section("Fleiss' kappa of each class against the rest", grid))
+
+
+def _add_judge(document: Document, judgement: Judgement) -> str:
+    gap, with_people, among_people, *recalls = records = list(judgement)
+    titles = ["Judge with people", "People with each other", "Difference"]
+    weights = f" with {gap['variant']} weights" if gap["variant"] else ""
+    verdict, *notes = judgement.notes
+    blocks: list[Block] = [
+        Paragraph(f"Mean Cohen's kappa{weights}, on the same items:"),
+        *metric_grid([with_people, among_people, gap], titles),
+        Paragraph(verdict),
+        *map(Note, notes if judgement.off_scale else ["No reply of the judge is off the scale.", *notes]),
+    ]
+    document.sections.append(Section(f"The judge {quoted(judgement.name)}", blocks))
+    if recalls:
+        rows = [[str(each["label"]), f"{each['n']:,}", figure(each["value"]), interval_of(each)] for each in recalls]
+        grid = Grid(["Class", "Items", "Recall", f"{percent(gap['confidence'])} interval"], rows, "lrrr")
+        chart = Chart("judge-recall", "The judge's recall of each class", lambda: _forest(recalls))
+        document.sections.append(Section("The judge's recall where the people agree", [grid, chart]))
+    document.estimates += records
+    document.extras["judge"] = {
+        "name": judgement.name,
+        "off_scale": judgement.off_scale,
+        "off_scale_replies": judgement.off_scale_replies[:_MOST_LABELS],
+        "missing": judgement.missing,
+        "verdict": verdict,
+    }
+    sentence = f"The judge's mean kappa{weights} with the people was {_with_interval(with_people, 2)}"
+    if not gap["undefined"]:
+        sentence += (
+            f", against {figure(among_people['value'], 2)} among the people, "
+            f"a difference of {_with_interval(gap, 2)}"
+        )
+    if judgement.off_scale:
+        sentence += f"; {counted(judgement.off_scale, 'reply', 'replies')} off the scale counted as disagreement"
+    return f"{sentence}."
+
+
+def _forest(records: list[Record]) -> Any:
+    from fourfold.reports import charts
+
+    return charts.forest(records, ["recall"], "label")

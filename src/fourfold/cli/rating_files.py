@@ -30,7 +30,9 @@ class RatingFile:
     order: list[str] | None
     level: str | None
 
-    def wide(self, raters: list[str] | None, item: str | None, repeats: str | None) -> tuple[Ratings, list[str]]:
+    def wide(
+        self, raters: list[str] | None, item: str | None, repeats: str | None
+    ) -> tuple[Ratings, list[str]]:
         self._check_first_row([*(raters or ()), *filter(None, [item, self.judge])])
         people = raters and [name for name in raters if name != self.judge]
         about: list[str] = []
@@ -38,17 +40,22 @@ class RatingFile:
             people, aside = self._find_raters(item)
             if aside:
                 kinds = [f"{quoted(name)} ({kind})" for name, kind in list(aside.items())[:12]]
-                about = [f"Not raters: {', '.join(kinds)}{', ...' * (len(aside) > 12)}. --raters chooses others."]
+                about = [
+                    f"Not raters: {', '.join(kinds)}{', ...' * (len(aside) > 12)}. --raters chooses others."
+                ]
         if len(people) < 2 - bool(self.judge):
             raise InputError(f"--raters names {counted(len(people), 'rater')}; agreement needs two or more.")
         columns = [*people, *filter(None, [self.judge])]
         item = item or self._find_ids(columns)
-        frame = self.reading.read(self.file, columns, keys=[item, self.cluster], header=self.header is not False)
+        frame = self.reading.read(
+            self.file, columns, ids=[item, self.cluster], header=self.header is not False
+        )
         if item is None:
-            about.append("Items are numbered from 1, in the order of the rows.")
+            about.append("Items are numbered from 1, in the order of the rows that are not empty.")
+        elif len(kept := _without_repeats(frame, item, repeats)) < len(frame):
+            about.append(f"Left out: {counted(len(frame) - len(kept), 'row')} with a repeated id.")
+            frame = kept
         ids = np.arange(1, len(frame) + 1) if item is None else item
-        if repeats and item:
-            frame, about = _without_repeats(frame, item, repeats, about)
         options = {"raters": columns, "item": ids, **self._options(), "count": self.reading.count}
         ratings = self._built(lambda table: Ratings(table, **options), frame, columns)
         return ratings, [f"Raters: {listing(people, 12)}." + f" Ids: {quoted(item)}." * bool(item), *about]
@@ -57,35 +64,54 @@ class RatingFile:
         self, columns: list[str], raters: list[str] | None, item: str | None, repeats: str | None
     ) -> tuple[Ratings, list[str]]:
         if len(set(columns)) != 3 or len(columns) != 3:
-            raise InputError(f"--long names {listing(columns) or 'nothing'}; give three columns: ITEM,RATER,LABEL.")
+            raise InputError(
+                f"--long names {listing(columns) or 'nothing'}; give three columns: ITEM,RATER,LABEL."
+            )
         if item or self.reading.count:
-            raise InputError(f"--long has one rating a row and names the items, so it takes no --{'item' if item else 'count'}.")
+            raise InputError("--long has one rating a row and names the items, so drop --item and --count.")
         self._check_first_row(columns)
         item, rater, label = columns
-        frame = self.reading.read(self.file, [label], keys=[item, rater, self.cluster], header=self.header is not False)
+        frame = self.reading.read(
+            self.file, [label], ids=[item, rater, self.cluster], header=self.header is not False
+        )
         if raters is not None:
             known = frame[rater].unique().sort().to_list()
             if unknown := [name for name in raters if name not in known]:
-                raise InputError(f"Column {rater!r} has no rater {listing(unknown)}. It has {listing(known, 40)}.")
+                raise InputError(
+                    f"Column {rater!r} has no rater {listing(unknown)}. It has {listing(known, 40)}."
+                )
             frame = frame.filter(frame[rater].is_in([*raters, *filter(None, [self.judge])]))
         options = {"repeats": repeats, **self._options()}
-        ratings = self._built(lambda data: Ratings.from_long(item, rater, label, data=data, **options), frame, [label])
+        ratings = self._built(
+            lambda data: Ratings.from_long(item, rater, label, data=data, **options), frame, [label]
+        )
         if len(ratings.raters) < 2 - bool(self.judge):
             raise InputError(f"Column {rater!r} names one rater; agreement needs two or more. Check --long.")
         return ratings, [f"Item: {item}. Rater: {rater}. Rating: {label}. {counted(len(frame), 'row')} read."]
 
     def _options(self) -> dict[str, Any]:
         shared = {name: value for name, value in self.reading.arguments().items() if name != "count"}
-        return {"judge": self.judge, "cluster": self.cluster, "labels": self.labels, "order": self.order, **shared}
+        return {
+            "judge": self.judge,
+            "cluster": self.cluster,
+            "labels": self.labels,
+            "order": self.order,
+            **shared,
+        }
 
-    def _built(self, build: Callable[["pl.DataFrame"], Ratings], frame: "pl.DataFrame", columns: list[str]) -> Ratings:
+    def _built(
+        self, build: Callable[["pl.DataFrame"], Ratings], frame: "pl.DataFrame", columns: list[str]
+    ) -> Ratings:
         """Measurements are numbers, so 2.5 is 2.50; codes for classes stay as they were written."""
         import polars as pl
 
         if self.labels is None and self.order is None and self.level != "nominal":
             cells = pl.concat([frame[name].unique().cast(pl.String) for name in columns]).drop_nulls()
             cells = cells.filter(~cells.is_in(self._options()["ignore"] or []))
-            if cells.str.contains(".", literal=True).any() and not cells.cast(pl.Float64, strict=False).has_nulls():
+            if (
+                cells.str.contains(".", literal=True).any()
+                and not cells.cast(pl.Float64, strict=False).has_nulls()
+            ):
                 as_numbers = pl.nth([frame.columns.index(name) for name in columns]).cast(pl.String)
                 ratings = build(frame.with_columns(as_numbers.cast(pl.Float64, strict=False)))
                 if self.level or ratings._panel.measured:
@@ -107,7 +133,8 @@ class RatingFile:
         first = [cell for cell in self.reading.first_row(self.file) if cell]
         if len(set(first)) < len(first) or looks_like_ratings(first, self._sample(self._names()).values()):
             raise InputError(
-                f"The first row ({listing(first, 6)}) looks like ratings, not column names. If it is ratings, "
+                f"The first row ({listing(first, 6)}) looks like ratings, not column names. "
+                "If it is ratings, "
                 "add --no-header; if it does name the columns, add --header."
             )
 
@@ -121,31 +148,44 @@ class RatingFile:
         names = [name for name in names if name not in [item, *self._taken()]]
         for name in names:
             if name.casefold().removesuffix("id").strip(" _") in _RATER_NAMES:
-                raise InputError(f"Column {name!r} seems to name raters. {_ONE_A_ROW} If not, use --raters A,B,C.")
+                raise InputError(
+                    f"Column {name!r} seems to name raters. {_ONE_A_ROW} If not, use --raters A,B,C."
+                )
         raters, aside, doubtful = sort_columns(self._sample(names))
         if doubtful or len(raters) < 2 - bool(self.judge):
-            found = f"It is not clear whether {listing(doubtful)} holds ratings" if doubtful else "No two columns share a scale"
+            found = (
+                f"It is not clear whether {listing(doubtful)} holds ratings"
+                if doubtful
+                else "No two columns share a scale"
+            )
             raise InputError(
-                f"{found}. Name the raters with --raters A,B,C. The columns are {listing(names, 40)}. {_ONE_A_ROW}"
+                f"{found}. Name the raters with --raters A,B,C. The columns are {listing(names, 40)}. "
+                f"{_ONE_A_ROW}"
             )
         return raters, aside
 
     def _find_ids(self, raters: list[str]) -> str | None:
-        """The first column that looks like ids and has a different one in every row."""
+        """The column of ids that tells the most rows apart, if that is nearly all of them."""
         names = [name for name in self._names() if name not in self._taken()]
         if not set(names) - set(raters):
             return None
-        for name, kind in sort_columns(self._sample(names)).aside.items():
-            if kind == ID and name not in raters:
-                ids = self.reading.read(self.file, [], keys=[name], header=self.header is not False)[name]
-                if not ids.has_nulls() and (ids != "").all() and ids.n_unique() == len(ids):
-                    return name
-        return None
+        aside = sort_columns(self._sample(names)).aside
+        candidates = [name for name, kind in aside.items() if kind == ID and name not in raters]
+        if not candidates:
+            return None
+        frame = self.reading.read(self.file, [], keys=candidates, header=self.header is not False)
+        filled = [ids for ids in frame[candidates] if not ids.has_nulls() and (ids != "").all()]
+        best = max(filled, key=lambda ids: ids.n_unique(), default=None)
+        return best.name if best is not None and best.n_unique() >= 0.75 * len(frame) else None
 
 
-def _without_repeats(
-    frame: "pl.DataFrame", item: str, repeats: str, about: list[str]
-) -> tuple["pl.DataFrame", list[str]]:
+def _without_repeats(frame: "pl.DataFrame", item: str, repeats: str | None) -> "pl.DataFrame":
     ids = frame[item]
-    kept = frame.filter(ids.is_first_distinct() if repeats == "first" else ids.is_last_distinct())
-    return kept, [*about, f"Left out: {counted(len(frame) - len(kept), 'row')} with a repeated id."]
+    kept = ids.is_last_distinct() if repeats == "last" else ids.is_first_distinct()
+    if repeats is None and not kept.all():
+        raise InputError(
+            f"Column {item!r} repeats an id in {counted((~kept).sum(), 'row')}, such as "
+            f"{quoted(ids.filter(~kept)[0])}. Keep one row of each with --repeats first or --repeats last. "
+            f"If the rows are different items of one patient or other unit, use --cluster {item}."
+        )
+    return frame.filter(kept)

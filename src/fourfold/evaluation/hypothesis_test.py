@@ -40,6 +40,8 @@ class HypothesisTest:
             return "undefined, as the ratings do not vary enough"
         freedom = f"({', '.join(f'{each:,.0f}' for each in self.freedom)})" if self.freedom else ""
         p_value = "p < 0.0001" if self.p_value < 1e-4 else f"p = {self.p_value:.2g}"
+        if isnan(self.statistic):
+            return p_value
         return f"{self.symbol}{freedom} = {figure(self.statistic, 2)}, {p_value}"
 
     def __repr__(self) -> str:

@@ -39,4 +39,7 @@ class LargestKappaEvidence(TableEvidence):
         parts = _unweighted(self.table.shown)
         best, chance = figure(np.minimum(parts.first, parts.second).sum()), figure(parts.chance.agreement)
         steps = self.metric.text, f"({best} - {chance}) / (1 - {chance})", figure(self.value)
-        return ["Two raters can agree on a class no more often than either uses it.", *equation("max", *steps)]
+        return [
+            "Two raters can agree on a class no more often than either uses it.",
+            *equation("max", *steps),
+        ]

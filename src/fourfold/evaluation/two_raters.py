@@ -10,17 +10,16 @@ import numpy as np
 from fourfold.errors import InputError, check_choice, listing, quoted
 from fourfold.evaluation.count_table import CountTable
 from fourfold.evaluation.estimate import Estimate
-from fourfold.evaluation.table_evidence import AgreementEvidence, PooledEvidence
 from fourfold.evaluation.hypothesis_test import HypothesisTest
+from fourfold.evaluation.table_evidence import AgreementEvidence, PooledEvidence
 from fourfold.evaluation.two_rater_evidence import LargestKappaEvidence
 from fourfold.evaluation.wording import figure
+from fourfold.formulas import chance_corrected, paired_tests, rater_pairs, two_raters
 from fourfold.formulas.arrays import Array
-from fourfold.formulas import chance_corrected, rater_pairs, two_raters
 from fourfold.formulas.metric import Metric
 from fourfold.formulas.readings import SCALES
 from fourfold.inputs.labels import Label
 from fourfold.intervals.evidence import Evidence
-
 
 MAX_TESTED_CLASSES = 1000
 
@@ -109,32 +108,45 @@ class TwoRaters(ABC):
 
         With more than two classes, it counts the items on which each rater is the higher.
         """
-        from scipy.special import betainc
-
         check_choice("method", method, ("exact", "chi-square", "corrected"))
-        fewer, more = sorted(self._higher_and_lower())
-        gap = max(more - fewer - (method == "corrected"), 0)
-        name, hypothesis = f"McNemar's {method} test", "neither rater grades higher"
-        test = HypothesisTest.of_chi_square(name, hypothesis, gap**2 / max(fewer + more, 1), 1)
-        if method != "exact":
-            return test
-        return replace(test, p_value=min(2 * float(betainc(more, fewer + 1, 0.5)), 1.0) if more else 1.0)
+        found = paired_tests.mcnemar(*self._higher_and_lower())
+        statistic, p_value = {
+            "exact": (found.chi2, found.p_exact),
+            "chi-square": (found.chi2, found.p_chi2),
+            "corrected": (found.chi2_corrected, found.p_chi2_corrected),
+        }[method]
+        name = f"McNemar's {method} test"
+        return HypothesisTest(name, "neither rater grades higher", "chi-square", statistic, p_value, (1,))
 
     def stuart_maxwell(self) -> HypothesisTest:
         """Do the raters use each class equally often?"""
         hypothesis = "the raters use each class equally often"
-        return HypothesisTest.of_chi_square("Stuart-Maxwell test", hypothesis, *two_raters.stuart_maxwell(self._square()))
+        return HypothesisTest.of_chi_square(
+            "Stuart-Maxwell test", hypothesis, *two_raters.stuart_maxwell(self._square())
+        )
 
     def bowker(self) -> HypothesisTest:
         """Is each kind of disagreement as common as its mirror image?"""
-        return HypothesisTest.of_chi_square("Bowker's test", "the table is symmetric", *two_raters.bowker(self._square()))
+        return HypothesisTest.of_chi_square(
+            "Bowker's test", "the table is symmetric", *two_raters.bowker(self._square())
+        )
 
-    def _higher_and_lower(self) -> tuple[float, float]:
+    def _paradox(self) -> list[str]:
+        """A note on why kappa is low though agreement is high, if it is."""
+        cells, labels = self._table.shown, self._table.classes.labels
+        if not cells.counts.any():
+            return []
+        parts = chance_corrected.agreement_of(
+            chance_corrected.kappa, cells, self._table.classes.agreement_weights(None)
+        )
+        return list(paradox(parts.observed, parts.value, (parts.first + parts.second) / 2, labels))
+
+    def _higher_and_lower(self) -> tuple[int, int]:
         """On how many items the first rater gives the higher class, and the lower."""
         counts, classes = self._square(), self._table.classes
         positions = np.arange(len(counts)) if len(counts) <= 2 else classes.positions()
         higher = positions[:, None] > positions
-        return float(counts[higher].sum()), float(counts[higher.T].sum())
+        return int(counts[higher].sum()), int(counts[higher.T].sum())
 
     def _tested(self) -> Array:
         table = self._table
@@ -150,7 +162,8 @@ class TwoRaters(ABC):
     def _square(self) -> Array:
         if self._table.strays:
             raise InputError(
-                f"This test needs both raters on one scale, and the second has {listing(self._table.strays, 3)}. "
+                "This test needs both raters on one scale, "
+                f"and the second has {listing(self._table.strays, 3)}. "
                 "Add them to `labels=`, or leave those rows out."
             )
         return self._tested()
@@ -161,7 +174,9 @@ def paradox(agreement: float, kappa: float, shares: Array, labels: Sequence[Labe
     if agreement >= 0.7 and kappa <= min(agreement - 0.3, 0.6) and shares.max() >= 0.7:
         yield (
             f"Agreement is high ({agreement:.0%}) but kappa is low ({figure(kappa, 2)}), because "
-            f"{shares.max():.0%} of the ratings are {quoted(labels[shares.argmax()])}: chance alone would agree "
-            f"{(agreement - kappa) / (1 - kappa):.0%} of the time. Kappa then rests on the few other ratings. "
+            f"{shares.max():.0%} of the ratings are {quoted(labels[int(shares.argmax())])}: "
+            "chance alone would agree "
+            f"{(agreement - kappa) / (1 - kappa):.0%} of the time. "
+            "Kappa then rests on the few other ratings. "
             "Report it with the agreement on each class, and Gwet's AC1."
         )

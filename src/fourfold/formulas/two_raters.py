@@ -37,13 +37,20 @@ def negative_agreement(t: Tally) -> Any:
 
 
 @declare(
-    "two-raters", "prevalence index", "(TP - TN) / (TP + FP + FN + TN)", bounds=(-1, 1), better=None, citation=_BYRT
+    "two-raters",
+    "prevalence index",
+    "(TP - TN) / (TP + FP + FN + TN)",
+    bounds=(-1, 1),
+    better=None,
+    citation=_BYRT,
 )
 def prevalence_index(t: Tally) -> Any:
     return (t.tp - t.tn) / t.n
 
 
-@declare("two-raters", "bias index", "(FN - FP) / (TP + FP + FN + TN)", bounds=(-1, 1), better=None, citation=_BYRT)
+@declare(
+    "two-raters", "bias index", "(FN - FP) / (TP + FP + FN + TN)", bounds=(-1, 1), better=None, citation=_BYRT
+)
 def bias_index(t: Tally) -> Any:
     return (t.fn - t.fp) / t.n
 

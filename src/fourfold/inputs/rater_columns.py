@@ -12,13 +12,14 @@ from fourfold.inputs.labels import Label, as_label, numeric_value
 SAMPLE = 1000
 ID, TEXT = "an id", "free text"
 
+_NUMBER = " ?(id|no|nr|num|number|name)"
 _BY_NAME = {
-    ID: r"(.* )?(id|uid|uuid|mrn|index|idx)|id .*|unnamed.*|(item|case|row|file|image|slide|sample|subject)"
-    r"( ?(id|no|nr|num|number|name))?|patient ?(id|no|nr|num|number|name)|name|",
-    TEXT: r"(.* )?(comments?|notes?|remarks?|reasons?|rationale|explanation)( \d+)?|text|prompt|description",
-    "a summary of ratings": r"(final|consensus|majority|adjudicated|gold|truth|ground truth|mean|average|total)"
-    r"( (label|rating|grade|score|standard|vote))?|agree(d|ment)?",
-    "a fact about the item": r"age|sex|gender|site|batch|fold|split|group|year|weight|count|(.* )?(date|time)",
+    ID: f"(.* )?(id|uid|uuid|mrn)|id .*|unnamed.*|index|idx|name|patient{_NUMBER}|"
+    f"(item|case|row|file|image|slide|sample|subject)({_NUMBER})?",
+    TEXT: r"(.* )?(comments?|notes|remarks?|reasons?|rationale|explanation)( \d+)?|note|text|prompt",
+    "a summary of ratings": "agree(d|ment)?|(final|consensus|majority|adjudicated|gold|truth|ground truth|"
+    "mean|average|total)( (label|rating|grade|score|standard|vote))?",
+    "a fact about the item": "age|sex|gender|site|batch|fold|split|group|year|weight|count|(.* )?date|time",
 }
 _MISSING_WORDS = {"na", "n/a", "nan", "null", "#n/a", "."}
 
@@ -98,6 +99,8 @@ def _others(name: str, columns: dict[str, _Column]) -> list[_Column]:
 
 def _by_content(name: str, columns: dict[str, _Column]) -> str | None:
     column, others = columns[name], _others(name, columns)
+    if column.all_differ and _words(name) in ("", "patient", "participant", "no", "nr", "number", "n"):
+        return ID
     if not others or (column.is_numeric and not (column.is_whole and column.all_differ)):
         return None
     if column.is_numeric:

@@ -7,6 +7,7 @@ from fourfold.errors import counted, listing, quoted
 from fourfold.evaluation.agreement.judge import Judgement
 from fourfold.evaluation.agreement.ratings import Ratings
 from fourfold.evaluation.agreement.summary import RatingsSummary, name_of
+from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.wording import figure, percent
 from fourfold.formulas.readings import SCALES
 from fourfold.intervals.interval import Request
@@ -30,7 +31,9 @@ def agreement_report(
 ) -> Document:
     request, panel = Request(confidence, method), ratings._panel
     labels = panel.classes.labels
-    scale = f"{counted(len(labels), 'class', 'classes')}{' in order' * panel.classes.ordered}: {listing(labels)}."
+    scale = (
+        f"{counted(len(labels), 'class', 'classes')}{' in order' * panel.classes.ordered}: {listing(labels)}."
+    )
     if panel.measured:
         scale = f"Values from {labels[0]} to {labels[-1]}."
     facts = {
@@ -41,7 +44,8 @@ def agreement_report(
         "positive": panel.classes.positive,
     }
     opening = Section("", [Paragraph(line) for line in (*about, str(ratings.audit), scale)])
-    document, sentences, estimates = Document(title, [opening], input=facts), [], []
+    document, sentences = Document(title, [opening], input=facts), []
+    estimates: list[Estimate] = []
     summary = None if len(ratings.raters) == 1 else ratings.summary(confidence, method, level=level)
     if summary:
         _add_lead(document, summary)
@@ -64,7 +68,7 @@ def agreement_report(
         document.sections.append(Section("Working", [Working("\n\n\n".join(steps))]))
         document.extras["working"] = steps
     document.extras["sentence"] = " ".join(sentences)
-    document.closing = [Section("For the paper", [Paragraph(document.extras["sentence"])])]
+    document.sections.append(Section("For the paper", [Paragraph(document.extras["sentence"])]))
     return document
 
 
@@ -125,8 +129,11 @@ def _add_judge(document: Document, judgement: Judgement) -> str:
     ]
     document.sections.append(Section(f"The judge {quoted(judgement.name)}", blocks))
     if recalls:
-        rows = [[str(each["label"]), f"{each['n']:,}", figure(each["value"]), interval_of(each)] for each in recalls]
-        grid = Grid(["Class", "Items", "Recall", f"{percent(gap['confidence'])} interval"], rows, "lrrr")
+        rows = [
+            [str(each["label"]), f"{each['n']:,}", figure(each["value"]), interval_of(each)]
+            for each in recalls
+        ]
+        grid = Grid(["Class", "Items", "Recall", f"{percent(gap['confidence'])} interval"], rows, "lrrr", estimates=recalls)
         chart = Chart("judge-recall", "The judge's recall of each class", lambda: _forest(recalls))
         document.sections.append(Section("The judge's recall where the people agree", [grid, chart]))
     document.estimates += records
@@ -144,7 +151,9 @@ def _add_judge(document: Document, judgement: Judgement) -> str:
             f"a difference of {_with_interval(gap, 2)}"
         )
     if judgement.off_scale:
-        sentence += f"; {counted(judgement.off_scale, 'reply', 'replies')} off the scale counted as disagreement"
+        sentence += (
+            f"; {counted(judgement.off_scale, 'reply', 'replies')} off the scale counted as disagreement"
+        )
     return f"{sentence}."
 
 

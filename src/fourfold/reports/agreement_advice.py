@@ -26,13 +26,17 @@ _MOST_PAIRED_RATERS = 60
 _MOST_IN_MATRIX = 10
 
 
-def add_two_raters(document: Document, ratings: Ratings, summary: RatingsSummary, records: list[Record]) -> None:
+def add_two_raters(
+    document: Document, ratings: Ratings, summary: RatingsSummary, records: list[Record]
+) -> None:
     pair, (first, second) = ratings.pair(), map(quoted, ratings.raters)
     if not pair.n:
         return
     axes = f"Rows are {first}, columns {second}."
     table = [
-        Grid(block.header, block.rows, block.align, axes) if isinstance(block, Grid) and not block.header[0] else block
+        Grid(block.header, block.rows, block.align, axes)
+        if isinstance(block, Grid) and not block.header[0]
+        else block
         for block in matrix_blocks(pair)
     ]
     titles = [
@@ -41,7 +45,10 @@ def add_two_raters(document: Document, ratings: Ratings, summary: RatingsSummary
         else f"{title_of(each).replace('Positive agreement', 'Agreement')} on {each['label']}"
         for each in records
     ]
-    document.sections += [Section("The two raters", table), Section("Behind kappa", metric_grid(records, titles))]
+    document.sections += [
+        Section("The two raters", table),
+        Section("Behind kappa", metric_grid(records, titles)),
+    ]
     if len(pair.labels) > MAX_TESTED_CLASSES:
         return
     document.extras["counts"] = {"labels": pair.labels, "rows": ratings.raters[0], "matrix": pair.to_numpy()}
@@ -58,7 +65,9 @@ def _add_tests(document: Document, pair: Confusion, summary: RatingsSummary, fir
     if two or ordered:
         higher, lower = pair._higher_and_lower()
         does = f"alone says {quoted(pair.labels[1])}" if two else "grades higher"
-        blocks.insert(1, Paragraph(f"{first} {does} on {counted(higher, 'item')}, and {second} on {lower:,.0f}."))
+        blocks.insert(
+            1, Paragraph(f"{first} {does} on {counted(higher, 'item')}, and {second} on {lower:,.0f}.")
+        )
     document.sections.append(Section("Tests", blocks))
     document.extras["tests"] = [test.record() for test in tests]
 
@@ -87,7 +96,7 @@ def _add_raters(
         columns[f"{percent(request.confidence)} interval"] = list(map(interval_of, table))
         caption += " Agreement: exact matches with co-raters."
     if summary.level != "nominal":
-        columns["Shift"] = [figure(value, 2) for value in table["shift"]]
+        columns["Shift"] = [figure(value) for value in table["shift"]]
         caption += " Shift: how far above co-raters, on average."
     columns["Without"] = ["" if isnan(value) else figure(value) for value in table[f"{metric}_without"]]
     everyone = summary.find(metric, variant=None if metric == "fleiss" else summary.level).value
@@ -119,7 +128,9 @@ def _add_pairs(document: Document, ratings: Ratings, weights: str | None, reques
             for each in worst
         ]
         header = ["Rater", "Rater", "Items", "Kappa", f"{percent(request.confidence)} interval"]
-        caption = f"{among}The most surely low first." + " Intervals are approximate." * (len(raters) > pairs.FEW_RATERS)
+        caption = f"{among}The most surely low first." + " Intervals are approximate." * (
+            len(raters) > pairs.FEW_RATERS
+        )
         grid = Grid(header, rows, "llrrr", caption, most_rows=5)
     title = "Cohen's kappa of each pair" + f" ({weights})" * bool(weights)
     document.sections.append(Section(title, [grid, Chart("pairwise", title, lambda: table)]))
@@ -132,7 +143,13 @@ def _matrix(records: list[Record], raters: tuple[str, ...]) -> Grid:
         heads = [f"[{number}]" for number in range(1, len(raters) + 1)]
         names = [f"{head} {name}" for head, name in zip(heads, raters, strict=True)]
     rows = [
-        [name, *("" if isnan(value := found.get((row, column), np.nan)) else f"{value:z.2f}" for column in raters[:-1])]
+        [
+            name,
+            *(
+                "" if isnan(value := found.get((row, column), np.nan)) else f"{value:z.2f}"
+                for column in raters[:-1]
+            ),
+        ]
         for name, row in zip(names[1:], raters[1:], strict=True)
     ]
     return Grid(["", *heads[:-1]], rows, "l" + "r" * (len(raters) - 1))
@@ -141,7 +158,8 @@ def _matrix(records: list[Record], raters: tuple[str, ...]) -> Grid:
 def _add_confused(document: Document, table: Table) -> None:
     document.extras["confused"] = records = list(islice(table, _MOST_LISTED))
     rows = [
-        [str(each["label_a"]), str(each["label_b"]), amount(each["items"]), f"{each['share']:.0%}"] for each in records
+        [str(each["label_a"]), str(each["label_b"]), amount(each["items"]), f"{each['share']:.0%}"]
+        for each in records
     ]
     if rows:
         grid = Grid(["Class", "Class", "Items", "Of all disagreement"], rows, "llrr", most_rows=5)
@@ -152,7 +170,10 @@ def _add_items(document: Document, ratings: Ratings, summary: RatingsSummary, me
     items, weights, members, _ = ratings._panel.anonymous.patterns
     table = advice.contested(ratings._panel, summary.level != "nominal", _MOST_LISTED)
     document.extras["contested"] = records = list(table)
-    disputed, tied = (int(weights.rows[marked].sum()) for marked in (np.diff(items.bounds) > 1, advice.top_votes(ratings._panel)[2]))
+    disputed, tied = (
+        int(weights.rows[marked].sum())
+        for marked in (np.diff(items.bounds) > 1, advice.top_votes(ratings._panel)[2])
+    )
     header = ["Item", "Ratings (how many gave each)", "Majority"][: 2 if measured else 3]
     rows = [
         [str(each["item"]), each["votes"], "tied" if each["tied"] else str(each["majority"])][: len(header)]
@@ -160,11 +181,18 @@ def _add_items(document: Document, ratings: Ratings, summary: RatingsSummary, me
     ]
     caption = "The widest spread first."
     if not measured:
-        caption = f"Raters differ on {disputed:,} of {counted(ratings.n, 'item')}, and the top vote is tied on {tied:,}."
+        caption = (
+            f"Raters differ on {disputed:,} of {counted(ratings.n, 'item')}, "
+            f"and the top vote is tied on {f'{tied:,}' if tied else 'none'}."
+        )
         document.input |= {"disputed_items": disputed, "tied_items": tied}
         if len(members) <= _MOST_MAJORITIES:
             document.extras["majority"] = list(ratings.majority())
     if len(records) == _MOST_LISTED:
         caption += f" The {_MOST_LISTED:,} most contested are listed."
     grid = Grid(header, rows, "l" * len(header), caption, most_rows=_SHOWN)
-    document.sections.append(Section("Items to adjudicate", [grid if rows else Paragraph("None: no two ratings of an item differ.")]))
+    document.sections.append(
+        Section(
+            "Items to adjudicate", [grid if rows else Paragraph("None: no two ratings of an item differ.")]
+        )
+    )

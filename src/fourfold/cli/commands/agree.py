@@ -21,7 +21,8 @@ def run(
         str | None, Option(metavar="A,B,C", help="The raters' columns. By default, those that share a scale.")
     ] = None,
     long: Annotated[
-        str | None, Option(metavar="ITEM,RATER,LABEL", help="The file has one rating a row, in these columns.")
+        str | None,
+        Option(metavar="ITEM,RATER,LABEL", help="The file has one rating a row, in these columns."),
     ] = None,
     item: Annotated[str | None, Option(metavar="COL", help="The column with the items' ids.")] = None,
     judge: Annotated[
@@ -35,13 +36,16 @@ def run(
     ] = None,
     header: Annotated[
         bool | None,
-        Option("--header/--no-header", help="Whether the first row names the columns, or else they are 1, 2, ..."),
+        Option(
+            "--header/--no-header", help="Whether the first row names the columns, or else they are 1, 2, ..."
+        ),
     ] = None,
     repeats: Annotated[
         str | None, Option(metavar="first|last", help="Which to keep where a rater rated an item again.")
     ] = None,
     cluster: Annotated[
-        str | None, Option(metavar="COL", help="Items with the same value, such as one patient's, belong together.")
+        str | None,
+        Option(metavar="COL", help="Items with the same value, such as one patient's, belong together."),
     ] = None,
     explain: Annotated[bool, Option("--explain", help="Show the working of each coefficient.")] = False,
     reading: Reading,

@@ -13,7 +13,9 @@ from fourfold.reports.document import Document, Paragraph, Section, Working
 
 
 def run(
-    metric: Annotated[str, Argument(metavar="METRIC", help="kappa, sensitivity, specificity or auc.")] = "kappa",
+    metric: Annotated[
+        str, Argument(metavar="METRIC", help="kappa, sensitivity, specificity or auc.")
+    ] = "kappa",
     *,
     half_width: Annotated[
         float, Option(metavar="WIDTH", help="How far the interval may reach on each side, like 0.1.")
@@ -52,4 +54,6 @@ def run(
         "The width depends on the value that the study finds, so it is met about half the time. Try a less "
         "hopeful value too, and add cases for those that will be lost."
     )
-    return Document("Cases needed", sections, [note], extras={"plan": asdict(found) | {"sentence": found.sentence}})
+    return Document(
+        "Cases needed", sections, [note], extras={"plan": asdict(found) | {"sentence": found.sentence}}
+    )

@@ -1,6 +1,6 @@
 """What to do next: which raters to talk to, which classes to define better, which items to settle."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -24,8 +24,8 @@ _BUDGET = 100_000_000
 _MOST_VOTES_SHOWN = 6
 
 
-def _objects(values: object, size: int) -> Array:
-    return np.fromiter(values, object, size)  # type: ignore[call-overload,no-any-return]
+def _objects(values: Iterable[object], size: int) -> Array:
+    return np.fromiter(values, object, size)
 
 
 def _entries(panel: Panel) -> Array:
@@ -38,9 +38,15 @@ def _entries(panel: Panel) -> Array:
 
 @np.errstate(all="ignore")
 def by_rater(panel: Panel, metric: str, level: str, request: Request) -> Table:
-    rater, sheet, items = panel.need_raters("The table of raters"), panel.sheet, panel.anonymous.patterns.items
+    rater, sheet, items = (
+        panel.need_raters("The table of raters"),
+        panel.sheet,
+        panel.anonymous.patterns.items,
+    )
     size, entry = len(sheet.raters), _entries(panel)
-    weights = Weights.of_rows(np.ones(len(rater))) if sheet.weights is None else sheet.weights.take(sheet.item)
+    weights = (
+        Weights.of_rows(np.ones(len(rater))) if sheet.weights is None else sheet.weights.take(sheet.item)
+    )
     others = items.ratings[items.item] - 1
 
     def total(per_entry: Array, each: Array = weights.totals) -> Array:
@@ -131,7 +137,9 @@ def majority(panel: Panel) -> Table:
     items, _, members, places = panel.anonymous.patterns
     label, votes, tied = top_votes(panel)
     columns = {"label": label, "votes": votes, "ratings": items.ratings.astype(np.int64), "tied": tied}
-    return Table("majority", {"item": panel.sheet.names(members)} | {k: v[places] for k, v in columns.items()})
+    return Table(
+        "majority", {"item": panel.sheet.names(members)} | {k: v[places] for k, v in columns.items()}
+    )
 
 
 def contested(panel: Panel, ordered: bool, limit: int | None) -> Table:
@@ -170,4 +178,6 @@ def busiest(panel: Panel, most: int) -> Panel:
     rater = panel.need_raters("The pairwise table")
     chosen = np.isin(np.arange(len(panel.sheet.raters)), (-np.bincount(rater)).argsort(kind="stable")[:most])
     classes = panel.classes
-    return replace(settle(panel.sheet.only(chosen[rater]), Stated(classes.labels, classes.ordered)), classes=classes)
+    return replace(
+        settle(panel.sheet.only(chosen[rater]), Stated(classes.labels, classes.ordered)), classes=classes
+    )

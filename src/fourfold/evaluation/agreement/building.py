@@ -58,7 +58,8 @@ def refuse_ids_as_raters(wide: Wide, judge: Any) -> None:
     for name, column in zip(wide.names, wide.columns, strict=True):
         if name != judge:
             cells = as_column(column, str(name))
-            cells = getattr(cells, "iloc", cells)[:: max(len(cells) // _GLANCE, 1)]
+            rows: Any = getattr(cells, "iloc", cells)
+            cells = rows[:: max(len(cells) // _GLANCE, 1)]
             sample[str(name)] = cells.to_pylist() if hasattr(cells, "to_pylist") else list(cells)
     for name, kind in sort_columns(sample).aside.items():
         if kind in (ID, TEXT):

@@ -1,9 +1,12 @@
 """The default interval of a coefficient of many raters.
 
-Small samples get Dirichlet draws over the distinct items, with one made-up item in all as the prior
-(Rubin 1981). Larger ones get the influence function, corrected for its skewness (Hall 1992).
+Small samples get Dirichlet draws over the distinct items (Rubin 1981), with one unseen item that raises
+or lowers the value. Larger ones get the influence function, corrected for its skewness (Hall 1992).
 """
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from math import exp, sqrt
 from typing import TYPE_CHECKING
 
@@ -12,8 +15,9 @@ import numpy as np
 from fourfold.counting.rating_patterns import merged
 from fourfold.formulas.arrays import Array, dot
 from fourfold.formulas.rated_items import Items, entries_of
+from fourfold.formulas.rater_pairs import judge_gap
 from fourfold.intervals.interval import Interval, Request
-from fourfold.intervals.resampling import dirichlet_draws, percentile_interval
+from fourfold.intervals.resampling import mid_p_draws, percentiles
 from fourfold.intervals.sample import Sample
 
 if TYPE_CHECKING:
@@ -26,26 +30,46 @@ _PRIOR_CLASSES = 8
 _PRIOR_ITEMS = 24
 
 
+Limits = Callable[[Request], Interval]
+
+
 @np.errstate(all="ignore")
 def default_interval(evidence: "RatingsEvidence", request: Request) -> Interval:
+    limits = _limits(evidence, request)
+    if evidence.metric is not judge_gap:
+        return limits(request)
+    # The p-value is 1 minus the confidence at which the interval just reaches 0.
+    short, enough = 0.0, 1.0
+    for _ in range(30):
+        middle = (short + enough) / 2
+        low, high = limits(replace(request, confidence=middle)).holding(evidence.value)
+        short, enough = (short, middle) if low <= 0 <= high else (middle, enough)
+    return replace(limits(request), p_value=max(1 - short, 2 / request.resamples))
+
+
+def _limits(evidence: "RatingsEvidence", request: Request) -> Limits:
     sample, gradient = evidence.sample, evidence.gradient()
     if evidence.is_measured and evidence.spread.variance > 0 and evidence.value < 1:
-        return _on_log_scale(evidence, request)
+        return partial(_on_log_scale, evidence)
     inflation = 1.0
     if sample.freedom is not None:
         inflation = sample.design_effect(gradient) * (request.critical(sample.freedom) / request.z) ** 2
     if evidence.spread.information >= _LARGE:
-        return _skewed(evidence.value, Sample(sample.totals, sample.squares), gradient, inflation, request)
+        return partial(_skewed, evidence.value, sample, gradient, inflation)
     panel, items = evidence.layout.panel, evidence.layout.patterns.items
     made_up = made_up_items(items, evidence.coefficient.used, panel.frequencies[: len(panel.classes.labels)])
     coefficient = evidence.make(items.followed_by(made_up))
     padded = Sample(np.pad(sample.totals, (0, made_up.size)), np.pad(sample.squares, (0, made_up.size)))
     prior = np.append(np.zeros(items.size), np.full(made_up.size, 1 / made_up.size))
+    smoothed = padded.with_prior(prior * inflation)
+    gradient = np.nan_to_num(coefficient.gradient(smoothed.totals))
     if items.size > _MOST_DRAWN or not evidence.is_cheap:
-        padded = padded.with_prior(prior * inflation)
-        return _skewed(evidence.value, padded, coefficient.gradient(padded.totals), inflation, request)
-    draws = dirichlet_draws(padded, prior, request, inflation)
-    return percentile_interval(coefficient.value, draws, request, "Dirichlet")
+        return partial(_skewed, evidence.value, smoothed, gradient, inflation)
+    # The unseen item is a made-up one, and rounding dust is no pull.
+    pull = gradient * (prior > 0) * (abs(gradient) > 1e-12 * abs(gradient).max())
+    draws = mid_p_draws(padded, [pull], padded.row_weights, request, inflation)
+    values = np.concatenate([coefficient.value(batch) for batch in draws])
+    return lambda asked: percentiles(values, asked, "Dirichlet")
 
 
 def _skewed(value: float, sample: Sample, gradient: Array, inflation: float, request: Request) -> Interval:

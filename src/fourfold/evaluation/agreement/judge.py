@@ -64,7 +64,9 @@ class Judgement(Summary):
                 self.recall[label] = replace(found, label=label, model=name, n=int(sizes[number]))
         estimates = [self.difference, self.judge_kappa, self.people_kappa, *self.recall.values()]
         audit: Any = people.audit
-        super().__init__(estimates, audit, [self._verdict(confidence, method), *self._notes()], confidence, method)
+        super().__init__(
+            estimates, audit, [self._verdict(confidence, method), *self._notes()], confidence, method
+        )
 
     def _verdict(self, confidence: float, method: str | None) -> str:
         if self.difference.undefined:

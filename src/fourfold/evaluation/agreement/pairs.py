@@ -72,7 +72,11 @@ def _all_at_once(panel: Panel, credit: AgreementWeights, request: Request) -> li
     kappas, n = pairs.kappas(weights.totals), sum_by(pairs.pair, weights.rows[pairs.item], pairs.size)
     variance = sum_by(pairs.pair, weights.squares[pairs.item] * pairs.link_gradient(kappas) ** 2, pairs.size)
     kept = np.flatnonzero(n > 1)
-    observed, chance, value = kappas.observed[kept].clip(0, 1), kappas.chance.agreement[kept], kappas.value[kept]
+    observed, chance, value = (
+        kappas.observed[kept].clip(0, 1),
+        kappas.chance.agreement[kept],
+        kappas.value[kept],
+    )
     implied = observed * (1 - observed) / (variance[kept] * (1 - chance) ** 2)
     sizes = np.fmin(np.where(implied > 0, implied, np.nan), n[kept] * independent_share(panel))
     low, high = (

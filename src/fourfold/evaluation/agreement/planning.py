@@ -50,10 +50,13 @@ class Plan:
         split = " and ".join(counted(number, side) for number, side in sides if number is not None)
         needed = counted(self.n, "case")
         if split:
-            needed = f"{needed} ({split} at prevalence {exact(self.prevalence)})" if self.prevalence else split
+            needed = (
+                f"{needed} ({split} at prevalence {exact(self.prevalence)})" if self.prevalence else split
+            )
         return (
             f"To estimate {name} to within {exact(self.half_width)} either side with "
-            f"{percent(self.confidence)} confidence, if it is {figure(self.expected, 3)}, a study needs {needed}."
+            f"{percent(self.confidence)} confidence, if it is {figure(self.expected, 3)}, "
+            f"a study needs {needed}."
         )
 
     def explain(self) -> Text:
@@ -88,7 +91,9 @@ def plan(
     check_choice("method", method, (None, "classical"))
     request = Request(confidence, method)
     if not _NARROWEST <= as_number(half_width, "half_width") <= 0.5:
-        raise InputError(f"`half_width=` is {half_width!r}; give a number from {_NARROWEST} to 0.5, like 0.1.")
+        raise InputError(
+            f"`half_width=` is {half_width!r}; give a number from {_NARROWEST} to 0.5, like 0.1."
+        )
     prevalence = None if prevalence is None else as_share(prevalence, "prevalence")
     if metric == "kappa":
         if pilot is None:
@@ -111,7 +116,9 @@ def plan(
 
 
 def _from_pilot(pilot: Any, weights: Any, order: Any) -> tuple[float, float, str | None]:
-    kappa = (pilot if isinstance(pilot, Confusion) else Confusion.from_counts(pilot, order=order)).kappa(weights)
+    kappa = (pilot if isinstance(pilot, Confusion) else Confusion.from_counts(pilot, order=order)).kappa(
+        weights
+    )
     if not isfinite(kappa.se) or kappa.se < 1e-9:
         raise InputError(
             f"The pilot cannot show how kappa varies: {kappa.undefined or 'its standard error is 0'}. "
@@ -124,19 +131,26 @@ def _from_margins(
     expected: float | None, margins: Any, prevalence: float | None, weights: Any, order: Any
 ) -> tuple[float, float, str | None]:
     if expected is None or (margins is None) == (prevalence is None):
-        raise InputError("Kappa needs a `pilot=` table, or `expected=` with one of `margins=` and `prevalence=`.")
+        raise InputError(
+            "Kappa needs a `pilot=` table, or `expected=` with one of `margins=` and `prevalence=`."
+        )
     if not 0 <= as_number(expected, "expected") < 1:
         raise InputError(f"`expected=` is {expected!r}; give a kappa from 0 to just under 1.")
-    shares = as_amounts(margins if prevalence is None else [1 - prevalence, prevalence], "`margins=`", False, "place")
+    shares = as_amounts(
+        margins if prevalence is None else [1 - prevalence, prevalence], "`margins=`", False, "place"
+    )
     size = len(shares)
     if np.count_nonzero(shares) < 2 or size > _MOST_CLASSES or 1.02 < shares.sum() < 2 or shares.sum() < 0.98:
         raise InputError(
-            f"`margins=` needs the shares of 2 to {_MOST_CLASSES:,} classes that add up to 1, like 0.3,0.5,0.2, "
+            f"`margins=` needs the shares of 2 to {_MOST_CLASSES:,} classes that add up to 1, "
+            "like 0.3,0.5,0.2, "
             "or their counts."
         )
     classes = Classes(tuple(range(size))) if order is None else settle_classes(Stated.of(order=order), ())
     if len(classes.labels) != size:
-        raise InputError(f"`order=` names {len(classes.labels)} classes and `margins=` has {size}. Match them.")
+        raise InputError(
+            f"`order=` names {len(classes.labels)} classes and `margins=` has {size}. Match them."
+        )
     shares, credit = shares / shares.sum(), classes.agreement_weights(weights)
     # The raters agree outright on a share kappa of the cases, and are independent on the rest.
     table = expected * np.diag(shares) + (1 - expected) * np.outer(shares, shares)
@@ -145,11 +159,15 @@ def _from_margins(
     parts = chance_corrected.agreement_of(chance_corrected.kappa, cells, credit)
     variance = float(cells.counts @ chance_corrected.agreement_gradient(parts, cells) ** 2)
     if not variance > 0:
-        raise InputError("With these `weights=` every pair of classes agrees, so there is no kappa to plan for.")
+        raise InputError(
+            "With these `weights=` every pair of classes agrees, so there is no kappa to plan for."
+        )
     return float(expected), variance, None if credit.name == "unweighted" else credit.name
 
 
-def _for_kappa(value: float, variance: float, variant: str | None, half_width: float, request: Request) -> Plan:
+def _for_kappa(
+    value: float, variance: float, variant: str | None, half_width: float, request: Request
+) -> Plan:
     needed = request.z**2 * variance / half_width**2
     steps = (
         f"One case adds a variance of n * SE^2 = {variance:.6g} to kappa (Fleiss, Cohen and Everitt).",
@@ -173,14 +191,19 @@ def _fewest(width_at: Callable[[int], float], half_width: float, least: int = 1)
     return high, "Half-width " + ", and ".join(f"{width_at(size):.6f} with {size:,}" for size in shown) + "."
 
 
-def _for_rate(metric: str, rate: float, half_width: float, prevalence: float | None, request: Request) -> Plan:
+def _for_rate(
+    metric: str, rate: float, half_width: float, prevalence: float | None, request: Request
+) -> Plan:
     def width_at(size: int) -> float:
         if request.method == "classical":
             return request.z * sqrt(rate * (1 - rate) / size)
         low, high = wilson(Proportion(rate, size), request)
         return (high - low) / 2
 
-    side, method = "positives" if metric == "sensitivity" else "negatives", "Wald" if request.method else "Wilson"
+    side, method = (
+        "positives" if metric == "sensitivity" else "negatives",
+        "Wald" if request.method else "Wilson",
+    )
     n, step = _fewest(width_at, half_width)
     sides: dict[str, Any] = {side: n}
     steps = [f"Only the {side} count towards {metric}. Its interval is {method}'s.", step]
@@ -188,7 +211,9 @@ def _for_rate(metric: str, rate: float, half_width: float, prevalence: float | N
         share = prevalence if side == "positives" else 1 - prevalence
         steps.append(f"In all: {n:,} / {share:.6g} = {n / share:,.2f}, rounded up.")
         n = ceil(round(n / share, 9))
-    return Plan(metric, n, rate, half_width, request.confidence, method, tuple(steps), None, prevalence, **sides)
+    return Plan(
+        metric, n, rate, half_width, request.confidence, method, tuple(steps), None, prevalence, **sides
+    )
 
 
 def _hanley_mcneil_variance(auc: float, positives: float, negatives: float) -> float:
@@ -202,11 +227,25 @@ def _for_auc(auc: float, half_width: float, prevalence: float, request: Request)
         if request.method == "classical":
             return request.z * sqrt(_hanley_mcneil_variance(auc, *sides))
         unknown = Spread(float("nan"), 0)
-        low, high = score_interval(auc, lambda truth: newcombe_variance(truth, *sides), unknown, (0, 1), request, "")
+        low, high = score_interval(
+            auc, lambda truth: newcombe_variance(truth, *sides), unknown, (0, 1), request, ""
+        )
         return (high - low) / 2
 
     method = "Hanley-McNeil" if request.method else "Newcombe score"
     n, step = _fewest(width_at, half_width, ceil(2 / min(prevalence, 1 - prevalence)))
     steps = f"The {method} interval follows from the AUC and the sizes of the two classes.", step
     positives = round(n * prevalence)
-    return Plan("auc", n, auc, half_width, request.confidence, method, steps, None, prevalence, positives, n - positives)
+    return Plan(
+        "auc",
+        n,
+        auc,
+        half_width,
+        request.confidence,
+        method,
+        steps,
+        None,
+        prevalence,
+        positives,
+        n - positives,
+    )

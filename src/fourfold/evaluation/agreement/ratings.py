@@ -8,21 +8,21 @@ from fourfold.counting import rating_sheet
 from fourfold.counting.rating_sheet import Sheet
 from fourfold.errors import InputError, check_choice, listing, warn
 from fourfold.evaluation.agreement import advice, pairs
+from fourfold.evaluation.agreement.building import counts_sheet, long_sheet, refuse_ids_as_raters, wide_sheet
+from fourfold.evaluation.agreement.coefficients import Coefficients
 from fourfold.evaluation.agreement.judge import Judgement
+from fourfold.evaluation.agreement.panel import RatingsAudit, rater_number, settle
 from fourfold.evaluation.agreement.summary import RatingsSummary
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.label_notes import case_twins
 from fourfold.evaluation.tables import Table
-from fourfold.formulas.krippendorff import LEVELS
-from fourfold.intervals.interval import Request
-from fourfold.evaluation.agreement.building import counts_sheet, long_sheet, refuse_ids_as_raters, wide_sheet
-from fourfold.evaluation.agreement.coefficients import Coefficients
-from fourfold.evaluation.agreement.panel import RatingsAudit, rater_number, settle
 from fourfold.evaluation.wording import printable
+from fourfold.formulas.krippendorff import LEVELS
 from fourfold.inputs.classes import Stated
 from fourfold.inputs.columns import gather
 from fourfold.inputs.labels import Label, as_labels
 from fourfold.inputs.rating_tables import as_wide, column_names
+from fourfold.intervals.interval import Request
 
 
 class Rules(NamedTuple):
@@ -182,7 +182,7 @@ class Ratings(Coefficients):
     ) -> RatingsSummary:
         """The coefficient that fits the design (`.lead`), then the others, with notes and a `.sentence`.
 
-        `level` is "ordinal" for an ordered scale, "interval" for measurements and else "nominal", unless given.
+        Unless given, `level` is "ordinal" on an ordered scale, "interval" for measurements, or "nominal".
         """
         return RatingsSummary(self, self._level(level), confidence, method)
 
@@ -202,7 +202,8 @@ class Ratings(Coefficients):
             if len(self.raters) != 2:
                 raise InputError(f"Name two of the raters: {listing(self.raters, 40)}.")
             first, second = self.raters
-        return pairs.confusion_of(panel, *(panel.column(rater_number(panel.sheet, name)) for name in (first, second)))
+        rows, columns = (panel.column(rater_number(panel.sheet, name)) for name in (first, second))
+        return pairs.confusion_of(panel, rows, columns)
 
     def pairwise(self, weights: Any = None, confidence: float = 0.95, method: str | None = None) -> Table:
         """Cohen's kappa of every two raters who share two or more items."""
@@ -222,7 +223,8 @@ class Ratings(Coefficients):
         """The same ratings but those of these raters."""
         self._panel.need_raters("Leaving a rater out")
         numbers = [rater_number(self._sheet, name) for name in raters]
-        rules = self._rules._replace(judge=None) if self._rules.judge in map(str, raters) else self._rules
+        leaving = [str(name) for name in raters]
+        rules = self._rules._replace(judge=None) if self._rules.judge in leaving else self._rules
         return self._of(self._sheet.only(~np.isin(np.asarray(self._sheet.rater), numbers)), rules)
 
     def confused(self) -> Table:
@@ -251,7 +253,9 @@ class Ratings(Coefficients):
         rules = self._rules
         if name is not None and str(name) != rules.judge:
             others = self if rules.judge is None else self.without(rules.judge)
-            return self._of(others._sheet, rules._replace(judge=str(name))).judge(None, weights, confidence, method)
+            return self._of(others._sheet, rules._replace(judge=str(name))).judge(
+                None, weights, confidence, method
+            )
         if rules.judge is None:
             raise InputError(f"Name the judge, one of {listing(self.raters, 40)}.")
         self._credit(weights)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fourfold.errors import counted, listing
+from fourfold.errors import counted
 from fourfold.evaluation.agreement.coefficients import rating_pairs
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.label_notes import case_twins
@@ -32,7 +32,9 @@ class RatingsSummary(Summary):
         self.level, self.lead = level, lead_of(ratings, level)
         others = [each for each in _estimates(ratings, level) if each.name != self.lead.name]
         audit: Any = ratings.audit
-        super().__init__([self.lead, *others], audit, list(_notes(ratings, level, self.lead)), confidence, method)
+        super().__init__(
+            [self.lead, *others], audit, list(_notes(ratings, level, self.lead)), confidence, method
+        )
         self.sentence = _sentence(ratings, self.lead, next(iter(self)))
 
 
@@ -82,7 +84,10 @@ def _categorical(ratings: "Ratings", weights: str | None) -> Iterator[Estimate]:
         yield ratings.fleiss(weights)
         if weights is None and ratings.raters:
             yield ratings.conger()
-            if len(ratings.raters) <= _MOST_RATERS_FOR_LIGHT and rating_pairs(ratings._panel) <= QUICK_RATING_PAIRS:
+            if (
+                len(ratings.raters) <= _MOST_RATERS_FOR_LIGHT
+                and rating_pairs(ratings._panel) <= QUICK_RATING_PAIRS
+            ):
                 yield ratings.light()
     yield ratings.gwet(weights)
     if weights is None:
@@ -113,7 +118,8 @@ def _notes(ratings: "Ratings", level: str, lead: Estimate) -> Iterator[str]:
     yield from case_twins(classes)
     if panel.measured and level != "nominal":
         yield (
-            f"The ratings take {counted(len(classes.labels), 'value')} and seldom match exactly, so they were "
+            f"The ratings take {counted(len(classes.labels), 'value')} and seldom match exactly, "
+            "so they were "
             "read as measurements. If they are codes for classes, list them in `labels=`."
         )
     elif level == "nominal" and len(classes.labels) > 2:
@@ -124,17 +130,23 @@ def _notes(ratings: "Ratings", level: str, lead: Estimate) -> Iterator[str]:
     if level == "nominal" and not panel.measured:
         shares = panel.frequencies / panel.frequencies.sum()
         yield from paradox(ratings.agreement().value, lead.value, shares, classes.labels)
-    if ratings.raters and (level != "nominal" or classes.values is not None and len(classes.labels) > 2):
+    if ratings.raters and (level != "nominal" or (classes.values is not None and len(classes.labels) > 2)):
         complete = ratings.icc("2,1").n
         if complete < audit.items and (complete > 1 or level in ("interval", "ratio")):
             yield (
-                f"The two-way ICCs use only the items that every rater rated: {complete:,} of {audit.items:,}. "
+                "The two-way ICCs use only the items that every rater rated: "
+                f"{complete:,} of {audit.items:,}. "
                 "Alpha uses every item with two or more ratings."
             )
     if not panel.measured and len(classes.labels) > _MOST_CLASSES:
-        yield f"Figures for each class are given for the {_MOST_CLASSES} commonest of {len(classes.labels):,}."
+        yield (
+            f"Figures for each class are given for the {_MOST_CLASSES} commonest of {len(classes.labels):,}."
+        )
     if 0 < lead.n < _FEW_ITEMS:
-        yield f"Only {counted(lead.n, 'item')}: too few to pin down agreement. Read the interval, not the value."
+        yield (
+            f"Only {counted(lead.n, 'item')}: too few to pin down agreement. Read the interval, "
+            "not the value."
+        )
 
 
 def name_of(estimate: Estimate) -> str:

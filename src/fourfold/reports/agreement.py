@@ -133,7 +133,12 @@ def _add_judge(document: Document, judgement: Judgement) -> str:
             [str(each["label"]), f"{each['n']:,}", figure(each["value"]), interval_of(each)]
             for each in recalls
         ]
-        grid = Grid(["Class", "Items", "Recall", f"{percent(gap['confidence'])} interval"], rows, "lrrr", estimates=recalls)
+        grid = Grid(
+            ["Class", "Items", "Recall", f"{percent(gap['confidence'])} interval"],
+            rows,
+            "lrrr",
+            estimates=recalls,
+        )
         chart = Chart("judge-recall", "The judge's recall of each class", lambda: _forest(recalls))
         document.sections.append(Section("The judge's recall where the people agree", [grid, chart]))
     document.estimates += records

@@ -91,3 +91,53 @@ def test_one_rating_a_row():
     ratings = ff.Ratings.from_long("caseID", "readerID", "labelROI", data=rows, repeats="first")
     assert (ratings.n, len(ratings.raters)) == (640, 37)
     assert ratings.alpha().value == approx(0.514245, abs=5e-7)
+    assert ratings.majority()["tied"].sum() == 4
+    raters = ratings.by_rater()
+    assert raters["rater"][0] == "pathologist8349"
+    assert [raters["agreement"][0], np.median(raters["agreement"])] == approx([0.463, 0.816], abs=5e-4)
+
+
+@reference_cases("cohen_null")
+def test_kappa_is_zero(case):
+    pair, weights = rated(case), case["columns"]["weights"]
+    test = pair.kappa_test(weights)
+    assert_matches(case, {"kappa": pair.kappa(weights).value, "se_null": test.se, "z": test.statistic, "p": test.p_value})
+
+
+@reference_cases("bowker", "stuart_maxwell")
+def test_symmetry_and_margins(case):
+    test = getattr(rated(case), case["id"].split(".")[1])()
+    assert_matches(case, {"chi2": test.statistic, "df": test.freedom[0], "p": test.p_value})
+
+
+@reference_cases("mcnemar")
+def test_mcnemar(case):
+    exact, plain, corrected = map(rated(case).mcnemar, ("exact", "chi-square", "corrected"))
+    found = {"p_exact": exact.p_value, "chi2": plain.statistic, "p_chi2": plain.p_value}
+    assert_matches(case, found | {"chi2_corrected": corrected.statistic, "p_chi2_corrected": corrected.p_value})
+
+
+@pytest.mark.parametrize("name", GRIDS)
+def test_pathologists_grids_at_the_command_line(cli, name):
+    assert "--no-header" in cli("agree", real_file(name)).err
+    done = cli("agree", real_file(name), "--no-header", "--format", "json")
+    found = {(each["metric"], each["variant"]): each["value"] for each in done.json["estimates"] if each["label"] is None}
+    assert {key: found[key] for key in GRIDS[name]} == approx(GRIDS[name], abs=5e-7)
+
+
+def test_two_pathologists(cli):
+    options = "--no-header --raters 1,2 --order 1,2,3 --interval classical --format json"
+    lead = cli("agree", real_file("nottingham.csv"), *options.split()).json["estimates"][0]
+    assert (lead["metric"], lead["variant"]) == ("kappa", "linear")
+    assert [lead["value"], lead["low"], lead["high"]] == approx([0.6101, 0.4924, 0.7277], abs=5e-5)
+
+
+def test_llm_judge(cli):
+    options = "--judge", "gpt4_label", "--format", "json"
+    done = cli("agree", real_file("xstest_mistralinstruct_labels.csv"), *options)
+    assert done.json["input"]["rater_names"] == ["annotation_1", "annotation_2"]
+    assert done.estimate("kappa")["value"] == approx(0.920, abs=5e-4)
+    assert done.estimate("judge_gap")["value"] == approx(-0.862, abs=5e-4)
+    assert done.json["judge"]["off_scale"] == 11
+    done = cli("agree", real_file("xstest_llama2orig_labels.csv"), *options)
+    assert done.estimate("people_kappa")["value"] == approx(0.929, abs=5e-4)

@@ -184,7 +184,7 @@ def _without_repeats(frame: "pl.DataFrame", item: str, repeats: str | None) -> "
     kept = ids.is_last_distinct() if repeats == "last" else ids.is_first_distinct()
     if repeats is None and not kept.all():
         raise InputError(
-            f"Column {item!r} repeats an id in {counted((~kept).sum(), 'row')}, such as "
+            f"Column {item!r} repeats an id in {counted(int((~kept).sum()), 'row')}, such as "
             f"{quoted(ids.filter(~kept)[0])}. Keep one row of each with --repeats first or --repeats last. "
             f"If the rows are different items of one patient or other unit, use --cluster {item}."
         )

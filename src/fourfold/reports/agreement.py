@@ -52,14 +52,13 @@ def agreement_report(
         sentences.append(summary.sentence)
         estimates += summary.estimates
     if ratings._rules.judge is not None:
-        ordered = (summary.level if summary else ratings._level(level)) != "nominal"
-        weights = "quadratic" if panel.measured else "linear" if ordered else None
+        weights = {"nominal": None, "ordinal": "linear"}.get(ratings._level(level), "quadratic")
         judgement = ratings.judge(weights=weights, confidence=confidence, method=method)
         sentences.append(_add_judge(document, judgement))
         estimates += judgement.estimates
     if summary:
         _add_others(document, summary)
-        if len(ratings.raters) == 2 and not panel.measured:
+        if len(ratings.raters) == 2 and summary.graded:
             add_two_raters(document, ratings, summary, [r for r in summary if r["metric"] in _BEHIND_KAPPA])
         add_advice(document, ratings, summary, request)
     if explain:
@@ -103,7 +102,7 @@ def _add_others(document: Document, summary: RatingsSummary) -> None:
     overall = [each for each in summary if each["label"] is None and each["metric"] not in _BEHIND_KAPPA]
     plain = [each for each in overall if each["variant"] in (None, "nominal")]
     scaled = [each for each in overall if each["variant"] not in (None, "nominal")]
-    groups = [("Counting every disagreement alike", plain), ("With credit for near misses", scaled)]
+    groups = [("Counting every disagreement alike", plain), ("With credit for near misses" if summary.graded else "As measurements", scaled)]
     if summary.level != "nominal":
         groups.reverse()
     elif scaled:

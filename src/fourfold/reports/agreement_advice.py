@@ -73,12 +73,12 @@ def _add_tests(document: Document, pair: Confusion, summary: RatingsSummary, fir
 
 
 def add_advice(document: Document, ratings: Ratings, summary: RatingsSummary, request: Request) -> None:
-    measured = ratings._panel.measured and summary.level != "nominal"
+    measured = not summary.graded
     if len(ratings.raters) > 2:
         _add_raters(document, ratings, summary, request, measured)
-        if not ratings._panel.measured:
+        if summary.graded:
             _add_pairs(document, ratings, "linear" if summary.level != "nominal" else None, request)
-    if not ratings._panel.measured and len(ratings._panel.classes.labels) > 2:
+    if summary.graded and len(ratings._panel.classes.labels) > 2:
         _add_confused(document, ratings.confused())
     _add_items(document, ratings, summary, measured)
 
@@ -174,11 +174,8 @@ def _add_items(document: Document, ratings: Ratings, summary: RatingsSummary, me
         int(weights.rows[marked].sum())
         for marked in (np.diff(items.bounds) > 1, advice.top_votes(ratings._panel)[2])
     )
-    header = ["Item", "Ratings (how many gave each)", "Majority"][: 2 if measured else 3]
-    rows = [
-        [str(each["item"]), each["votes"], "tied" if each["tied"] else str(each["majority"])][: len(header)]
-        for each in records
-    ]
+    header = ["Item", "Ratings (and how many gave each)"]
+    rows = [[str(each["item"]), each["votes"] + ": tied" * (each["tied"] and not measured)] for each in records]
     caption = "The widest spread first."
     if not measured:
         caption = (
@@ -190,7 +187,7 @@ def _add_items(document: Document, ratings: Ratings, summary: RatingsSummary, me
             document.extras["majority"] = list(ratings.majority())
     if len(records) == _MOST_LISTED:
         caption += f" The {_MOST_LISTED:,} most contested are listed."
-    grid = Grid(header, rows, "l" * len(header), caption, most_rows=_SHOWN)
+    grid = Grid(header, rows, "ll", caption, most_rows=_SHOWN)
     document.sections.append(
         Section(
             "Items to adjudicate", [grid if rows else Paragraph("None: no two ratings of an item differ.")]

@@ -25,7 +25,8 @@ _MOST_VOTES_SHOWN = 6
 
 
 def _objects(values: Iterable[object], size: int) -> Array:
-    return np.fromiter(values, object, size)
+    objects: Array = np.fromiter(values, object, size)
+    return objects
 
 
 def _entries(panel: Panel) -> Array:
@@ -63,7 +64,7 @@ def by_rater(panel: Panel, metric: str, level: str, request: Request) -> Table:
         x = panel.classes.positions()[items.category]
         above = x * (others + 1) - items.sums(x * items.times)[items.item]
         shift["shift"] = total(above) / pairs
-        if panel.measured:
+        if level in ("interval", "ratio"):
             order = (-np.abs(shift["shift"])).argsort(kind="stable")
     without = np.full(size, np.nan)
     for number, value in _without_each(panel, metric, level, order, entry, weights):

@@ -13,7 +13,7 @@ from fourfold.evaluation.agreement.working import working
 from fourfold.evaluation.estimate import Estimate
 from fourfold.formulas.arrays import Array, dot
 from fourfold.formulas.intraclass import Intraclass, MeanSquares, f_limits
-from fourfold.formulas.krippendorff import WeightedAlpha
+from fourfold.formulas.krippendorff import IntervalAlpha, WeightedAlpha
 from fourfold.formulas.many_raters import Conger
 from fourfold.formulas.metric import Metric
 from fourfold.formulas.rated_items import Coefficient, Items
@@ -26,6 +26,7 @@ from fourfold.intervals.sample import Sample, bessel
 
 # The widest array that one resample may need, if there are to be thousands.
 _MOST_PER_DRAW = 1000
+_MOST_COARSE_GRADES = 7
 
 
 class RatingsEvidence(Evidence):
@@ -74,7 +75,11 @@ class RatingsEvidence(Evidence):
 
     @property
     def is_measured(self) -> bool:
-        return self.metric.name in ("alpha", "icc") and self.layout.panel.measured
+        """It is a ratio of variances, on a scale too fine for a made-up item to be typical."""
+        panel, coefficient = self.layout.panel, self.coefficient
+        if isinstance(coefficient, Intraclass | IntervalAlpha):
+            return int(np.count_nonzero(panel.frequencies)) > _MOST_COARSE_GRADES or panel.measured
+        return self.metric.name == "alpha" and panel.measured
 
     @property
     def is_cheap(self) -> bool:

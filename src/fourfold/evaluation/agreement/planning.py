@@ -15,7 +15,7 @@ from fourfold.formulas import chance_corrected
 from fourfold.formulas.tally import Cells
 from fourfold.inputs.classes import Classes, Stated, settle_classes
 from fourfold.inputs.numbers import as_amounts, as_number, as_share
-from fourfold.intervals.closed_forms import Proportion, newcombe_variance, score_interval, wilson
+from fourfold.intervals.closed_forms import Proportion, auc_variance, score_interval, wilson
 from fourfold.intervals.interval import Request
 from fourfold.intervals.sample import Spread
 
@@ -226,10 +226,9 @@ def _for_auc(auc: float, half_width: float, prevalence: float, request: Request)
         sides = size * prevalence, size * (1 - prevalence)
         if request.method == "classical":
             return request.z * sqrt(_hanley_mcneil_variance(auc, *sides))
-        unknown = Spread(float("nan"), 0)
-        low, high = score_interval(
-            auc, lambda truth: newcombe_variance(truth, *sides), unknown, (0, 1), request, ""
-        )
+        # With no data yet, the model's variance is taken as known.
+        known = Spread(auc_variance(auc, *sides), 1e12)
+        low, high = score_interval(auc, lambda truth: auc_variance(truth, *sides), known, (0, 1), request, "")
         return (high - low) / 2
 
     method = "Hanley-McNeil" if request.method else "Newcombe score"

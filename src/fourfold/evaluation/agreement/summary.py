@@ -29,17 +29,22 @@ class RatingsSummary(Summary):
     """`lead` is the coefficient that fits the design, and `sentence` reports it for a paper."""
 
     def __init__(self, ratings: "Ratings", level: str, confidence: float, method: str | None) -> None:
-        self.level, self.lead = level, lead_of(ratings, level)
+        self.level, self.lead, self.graded = level, lead_of(ratings, level), is_graded(ratings, level)
         others = [each for each in _estimates(ratings, level) if each.name != self.lead.name]
         audit: Any = ratings.audit
         super().__init__(
             [self.lead, *others], audit, list(_notes(ratings, level, self.lead)), confidence, method
         )
-        self.sentence = _sentence(ratings, self.lead, next(iter(self)))
+        self.sentence = _sentence(ratings, self.lead, next(iter(self)), self.graded)
 
 
 def has_two_raters(ratings: "Ratings") -> bool:
     return len(ratings.raters) == 2
+
+
+def is_graded(ratings: "Ratings", level: str) -> bool:
+    """The ratings are classes, so that an exact match means something."""
+    return level == "nominal" or (level == "ordinal" and not ratings._panel.measured)
 
 
 def _is_complete(ratings: "Ratings") -> bool:
@@ -51,15 +56,15 @@ def lead_of(ratings: "Ratings", level: str) -> Estimate:
     audit = ratings.audit
     if level == "interval" and audit.raters and audit.ratings == audit.items * audit.raters:
         return ratings.icc("2,1")
-    if has_two_raters(ratings) and level in ("nominal", "ordinal"):
+    if has_two_raters(ratings) and is_graded(ratings, level):
         return ratings.pair().kappa("linear" if level == "ordinal" else None)
     return ratings.fleiss() if level == "nominal" and _is_complete(ratings) else ratings.alpha(level)
 
 
 def _estimates(ratings: "Ratings", level: str) -> Iterator[Estimate]:
     panel = ratings._panel
-    classes, graded = panel.classes, not panel.measured
-    if graded or (level == "nominal" and panel.fractions < 2):
+    classes, graded = panel.classes, is_graded(ratings, level)
+    if graded:
         yield from _categorical(ratings, None)
         yield ratings.alpha("nominal")
     if level != "nominal" or (graded and len(classes.labels) > 2 and classes.values is not None):
@@ -127,7 +132,7 @@ def _notes(ratings: "Ratings", level: str, lead: Estimate) -> Iterator[str]:
             "The leading coefficient counts every disagreement alike. If the classes are a scale, list them "
             "from lowest to highest in `order=`, and near misses get partial credit."
         )
-    if level == "nominal" and not panel.measured:
+    if level == "nominal":
         shares = panel.frequencies / panel.frequencies.sum()
         yield from paradox(ratings.agreement().value, lead.value, shares, classes.labels)
     if ratings.raters and (level != "nominal" or (classes.values is not None and len(classes.labels) > 2)):
@@ -138,7 +143,7 @@ def _notes(ratings: "Ratings", level: str, lead: Estimate) -> Iterator[str]:
                 f"{complete:,} of {audit.items:,}. "
                 "Alpha uses every item with two or more ratings."
             )
-    if not panel.measured and len(classes.labels) > _MOST_CLASSES:
+    if is_graded(ratings, level) and len(classes.labels) > _MOST_CLASSES:
         yield (
             f"Figures for each class are given for the {_MOST_CLASSES} commonest of {len(classes.labels):,}."
         )
@@ -159,8 +164,8 @@ def name_of(estimate: Estimate) -> str:
     return f"{title} with {variant} weights" if variant else title
 
 
-def _sentence(ratings: "Ratings", lead: Estimate, record: dict[str, Any]) -> str:
-    audit, panel = ratings.audit, ratings._panel
+def _sentence(ratings: "Ratings", lead: Estimate, record: dict[str, Any], graded: bool) -> str:
+    audit = ratings.audit
     who = "the raters" if audit.raters is None else counted(audit.raters, "rater")
     items = lead.n if lead.metric == "kappa" else audit.items
     design = f"agreement {'between' if audit.raters == 2 else 'among'} {who} on {counted(items, 'item')}"
@@ -170,7 +175,7 @@ def _sentence(ratings: "Ratings", lead: Estimate, record: dict[str, Any]) -> str
         return f"The {design} could not be measured by {name_of(lead)}: {lead.undefined}."
     value, low, high = (figure(record[key], 2) for key in ("value", "low", "high"))
     found = f"{name_of(lead)} was {value} ({percent(record['confidence'])} CI {low} to {high})"
-    if panel.measured:
+    if not graded:
         return f"For {design}, {found}."
     matches = f"ratings of the same item matched exactly {100 * ratings.agreement().value:.1f}% of the time"
     if lead.scale is None:

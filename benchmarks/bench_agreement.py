@@ -27,7 +27,9 @@ def fleiss(name, table, target):
 def crowd(items=1_000_000, raters=5000):
     rng = np.random.default_rng(1)
     # Steps of under a fifth of the raters keep the five of an item distinct.
-    rater = (rng.integers(1, raters // 5, (items, 5)).cumsum(axis=1) + rng.integers(raters, size=(items, 1))) % raters
+    rater = (
+        rng.integers(1, raters // 5, (items, 5)).cumsum(axis=1) + rng.integers(raters, size=(items, 1))
+    ) % raters
     order = rng.permutation(5 * items)
     return order // 5, rater.ravel()[order], graded(items).ravel()[order]
 

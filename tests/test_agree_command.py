@@ -92,11 +92,17 @@ def test_measurements_lead_with_the_icc(cli, write):
 
 @pytest.mark.parametrize("form", ["text", "json", "csv", "markdown", "latex", "html"])
 def test_a_judge_in_long_rows_in_every_format(cli, write, form):
-    rows = table("i,r,l", lambda n, a, b: f"{n},ann,{a}\n{n},bob,{b}\n{n},cy,{b}\n{n},llm,{a if n > 3 else 'Sorry'}")
-    done = cli("agree", write(rows), "--long", "i,r,l", "--judge", "llm", "--order", "F2,F3,F4", "--format", form)
+    rows = table(
+        "i,r,l", lambda n, a, b: f"{n},ann,{a}\n{n},bob,{b}\n{n},cy,{b}\n{n},llm,{a if n > 3 else 'Sorry'}"
+    )
+    done = cli(
+        "agree", write(rows), "--long", "i,r,l", "--judge", "llm", "--order", "F2,F3,F4", "--format", form
+    )
     assert done.code == 0 and "llm" in done.out
     if form == "json":
-        keys = [(each["metric"], each["variant"], each["label"], each["model"]) for each in done.json["estimates"]]
+        keys = [
+            (each["metric"], each["variant"], each["label"], each["model"]) for each in done.json["estimates"]
+        ]
         assert len(set(keys)) == len(keys)
         assert (done.json["judge"]["off_scale"], len(done.json["pairwise"])) == (3, 3)
 
@@ -104,7 +110,13 @@ def test_a_judge_in_long_rows_in_every_format(cli, write, form):
 @pytest.mark.parametrize(("weights", "slides"), [(None, 177), ("linear", 142), ("quadratic", 131)])
 def test_slides_for_the_next_study(cli, weights, slides):
     assert ff.plan("kappa", 0.1, pilot=METAVIR, weights=weights).n == slides
-    options = ["--pilot", "20 4 2; 5 25 10; 0 6 28", "--half-width", 0.1, *["--weights", weights] * bool(weights)]
+    options = [
+        "--pilot",
+        "20 4 2; 5 25 10; 0 6 28",
+        "--half-width",
+        0.1,
+        *["--weights", weights] * bool(weights),
+    ]
     assert f"needs {slides} cases" in cli("plan", "kappa", *options).words
 
 
@@ -120,7 +132,10 @@ def test_rates():
     # Buderer's formula: 1.96^2 * 0.9 * 0.1 / 0.05^2 = 138.3.
     assert ff.plan("sensitivity", 0.05, expected=0.9, method="classical").n == 139
     plan = ff.plan("specificity", 0.05, expected=0.9, prevalence=0.2)
-    enough, short = (np.ptp(proportion_confint(0.9 * n, n, method="wilson")) / 2 for n in (plan.negatives, plan.negatives - 1))
+    enough, short = (
+        np.ptp(proportion_confint(0.9 * n, n, method="wilson")) / 2
+        for n in (plan.negatives, plan.negatives - 1)
+    )
     assert enough <= 0.05 < short
     assert plan.n == np.ceil(plan.negatives / 0.8)
 

@@ -101,7 +101,9 @@ def test_one_rating_a_row():
 def test_kappa_is_zero(case):
     pair, weights = rated(case), case["columns"]["weights"]
     test = pair.kappa_test(weights)
-    assert_matches(case, {"kappa": pair.kappa(weights).value, "se_null": test.se, "z": test.statistic, "p": test.p_value})
+    assert_matches(
+        case, {"kappa": pair.kappa(weights).value, "se_null": test.se, "z": test.statistic, "p": test.p_value}
+    )
 
 
 @reference_cases("bowker", "stuart_maxwell")
@@ -114,14 +116,20 @@ def test_symmetry_and_margins(case):
 def test_mcnemar(case):
     exact, plain, corrected = map(rated(case).mcnemar, ("exact", "chi-square", "corrected"))
     found = {"p_exact": exact.p_value, "chi2": plain.statistic, "p_chi2": plain.p_value}
-    assert_matches(case, found | {"chi2_corrected": corrected.statistic, "p_chi2_corrected": corrected.p_value})
+    assert_matches(
+        case, found | {"chi2_corrected": corrected.statistic, "p_chi2_corrected": corrected.p_value}
+    )
 
 
 @pytest.mark.parametrize("name", GRIDS)
 def test_pathologists_grids_at_the_command_line(cli, name):
     assert "--no-header" in cli("agree", real_file(name)).err
     done = cli("agree", real_file(name), "--no-header", "--format", "json")
-    found = {(each["metric"], each["variant"]): each["value"] for each in done.json["estimates"] if each["label"] is None}
+    found = {
+        (each["metric"], each["variant"]): each["value"]
+        for each in done.json["estimates"]
+        if each["label"] is None
+    }
     assert {key: found[key] for key in GRIDS[name]} == approx(GRIDS[name], abs=5e-7)
 
 

@@ -56,7 +56,9 @@ def test_fleiss_matches_statsmodels_from_ratings_and_from_counts():
         named.conger()
 
 
-@pytest.mark.parametrize("form", [pd.DataFrame, pl.DataFrame, pa.table, dict, lambda d: pl.DataFrame(d).lazy()])
+@pytest.mark.parametrize(
+    "form", [pd.DataFrame, pl.DataFrame, pa.table, dict, lambda d: pl.DataFrame(d).lazy()]
+)
 def test_every_kind_of_table(form):
     # Two blanks are not an agreement: alpha = 1 - (4/8) / (32/56).
     columns = {"a": ["x", "y", "x", "y", None, None, None], "b": ["x", "y", "y", "x", None, None, None]}
@@ -90,7 +92,12 @@ class TestPitfalls:
 
     def test_paradox(self):
         summary = ff.Ratings([[0, 0]] * 18 + [[0, 1], [1, 0]]).summary()
-        found = [summary.find("agreement"), summary.lead, summary.find("alpha", variant="nominal"), summary.find("gwet")]
+        found = [
+            summary.find("agreement"),
+            summary.lead,
+            summary.find("alpha", variant="nominal"),
+            summary.find("gwet"),
+        ]
         assert [each.value for each in found] == approx([0.9, -1 / 19, -1 / 38, 0.8895027624309392])
         assert any("95% of the ratings are 0" in note for note in summary.notes)
 
@@ -99,14 +106,16 @@ class TestPitfalls:
         assert ratings.conger("quadratic").value == approx(0.6292134831460674)
 
     def test_words_have_no_order(self):
-        table = {"a": "low low mid mid high high low".split(), "b": "low mid mid high high mid low".split()}
+        table = {"a": ["low", "low", "mid", "mid", "high", "high", "low"], "b": ["low", "mid", "mid", "high", "high", "mid", "low"]}
         assert ff.Ratings(table, order=["low", "mid", "high"]).light("quadratic").value == approx(2 / 3)
         for ask in (lambda r: r.fleiss("linear"), lambda r: r.alpha("ordinal"), lambda r: r.icc()):
             with pytest.raises(ff.InputError, match="`order=`"):
                 ask(ff.Ratings(table))
 
     def test_continuous_values(self):
-        assert ff.Ratings([[i, i + 0.5] for i in range(80)]).alpha("interval").value == approx(0.9997670807453416)
+        assert ff.Ratings([[i, i + 0.5] for i in range(80)]).alpha("interval").value == approx(
+            0.9997670807453416
+        )
         # Ratings i and i + 1/4: the observed disagreement is 1/16, and the expected twice the variance.
         table = np.arange(70_000)[:, None] + np.array([0, 0.25])
         ratings = ff.Ratings(table)
@@ -195,8 +204,16 @@ def test_advice_on_a_table_worked_by_hand():
         ("r", "b (2), a (1)"),
     ]
     assert list(ratings.majority()["label"]) == ["a", None, "b", "c"]
-    assert next(iter(ratings.confused())) == {"label_a": "a", "label_b": "b", "items": 2, "pairs": 3, "share": 0.6}
-    assert {row["rater"]: row["agreement"] for row in ratings.by_rater()} == approx({"z": 2 / 6, "x": 4 / 7, "y": 4 / 7})
+    assert next(iter(ratings.confused())) == {
+        "label_a": "a",
+        "label_b": "b",
+        "items": 2,
+        "pairs": 3,
+        "share": 0.6,
+    }
+    assert {row["rater"]: row["agreement"] for row in ratings.by_rater()} == approx(
+        {"z": 2 / 6, "x": 4 / 7, "y": 4 / 7}
+    )
     assert ratings.without("z").agreement().value == 0.75
 
 

@@ -14,7 +14,9 @@ from fourfold.formulas.metric import catalogue
 ITEMS = 50
 rng = np.random.default_rng(3)
 TABLE = np.where(
-    rng.random((ITEMS, 4)) < 0.6, rng.choice(3, (ITEMS, 1), p=[0.5, 0.3, 0.2]), rng.integers(3, size=(ITEMS, 4))
+    rng.random((ITEMS, 4)) < 0.6,
+    rng.choice(3, (ITEMS, 1), p=[0.5, 0.3, 0.2]),
+    rng.integers(3, size=(ITEMS, 4)),
 ).astype(float)
 TABLE[rng.random(TABLE.shape) < 0.15] = np.nan
 TABLE[0, 1:] = np.nan
@@ -63,14 +65,18 @@ def test_every_declared_metric_is_covered():
 @designs
 def test_row_order_and_batches(call, design):
     batches = np.array_split(np.random.default_rng(0).permutation(ITEMS), 3)
-    assert figures(call, sum(build(rows, **design) for rows in batches)) == same(figures(call, build(**design)))
+    assert figures(call, sum(build(rows, **design) for rows in batches)) == same(
+        figures(call, build(**design))
+    )
 
 
 @calls
 def test_long_rows_in_any_order_and_batches(call):
     item, rater = np.divmod(np.random.default_rng(0).permutation(TABLE.size), 4)
     parts = np.array_split(np.arange(TABLE.size), 3)
-    batches = [ff.Ratings.from_long(item[part], rater[part], TABLE[item[part], rater[part]]) for part in parts]
+    batches = [
+        ff.Ratings.from_long(item[part], rater[part], TABLE[item[part], rater[part]]) for part in parts
+    ]
     assert figures(call, sum(batches)) == same(figures(call, build()))
 
 
@@ -83,7 +89,9 @@ def test_count_equals_repeated_rows(call, design):
 
 @calls
 def test_scale_of_sampling_weights(call):
-    assert figures(call, build(sample_weight=WEIGHT * 1e6)) == same(figures(call, build(sample_weight=WEIGHT)))
+    assert figures(call, build(sample_weight=WEIGHT * 1e6)) == same(
+        figures(call, build(sample_weight=WEIGHT))
+    )
     assert figures(call, build(sample_weight=np.full(ITEMS, 0.1))) == same(figures(call, build()))
 
 
@@ -129,7 +137,9 @@ def test_changing_the_input_changes_nothing():
 @given(
     st.integers(2, 4).flatmap(
         lambda raters: st.lists(
-            st.lists(st.sampled_from([1, 2, 4, None]), min_size=raters, max_size=raters), min_size=1, max_size=6
+            st.lists(st.sampled_from([1, 2, 4, None]), min_size=raters, max_size=raters),
+            min_size=1,
+            max_size=6,
         )
     )
 )

@@ -102,7 +102,10 @@ def _add_others(document: Document, summary: RatingsSummary) -> None:
     overall = [each for each in summary if each["label"] is None and each["metric"] not in _BEHIND_KAPPA]
     plain = [each for each in overall if each["variant"] in (None, "nominal")]
     scaled = [each for each in overall if each["variant"] not in (None, "nominal")]
-    groups = [("Counting every disagreement alike", plain), ("With credit for near misses" if summary.graded else "As measurements", scaled)]
+    groups = [
+        ("Counting every disagreement alike", plain),
+        ("With credit for near misses" if summary.graded else "As measurements", scaled),
+    ]
     if summary.level != "nominal":
         groups.reverse()
     elif scaled:

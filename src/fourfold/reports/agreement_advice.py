@@ -175,7 +175,9 @@ def _add_items(document: Document, ratings: Ratings, summary: RatingsSummary, me
         for marked in (np.diff(items.bounds) > 1, advice.top_votes(ratings._panel)[2])
     )
     header = ["Item", "Ratings (and how many gave each)"]
-    rows = [[str(each["item"]), each["votes"] + ": tied" * (each["tied"] and not measured)] for each in records]
+    rows = [
+        [str(each["item"]), each["votes"] + ": tied" * (each["tied"] and not measured)] for each in records
+    ]
     caption = "The widest spread first."
     if not measured:
         caption = (

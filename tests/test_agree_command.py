@@ -71,6 +71,7 @@ def test_it_stops_rather_than_guess(cli, write, content, options, message):
 def test_no_header_keeps_the_first_row(cli, write):
     path = write(table("F2,F3", lambda n, a, b: f"{a},{b}"))
     assert cli("agree", path, "--no-header", "--format", "json").json["input"]["items"] == 101
+    path = write(table("F4,F2", lambda n, a, b: f"{a},{b}"))
     assert cli("agree", path, "--header", "--format", "json").json["input"]["items"] == 100
 
 

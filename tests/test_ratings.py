@@ -106,7 +106,10 @@ class TestPitfalls:
         assert ratings.conger("quadratic").value == approx(0.6292134831460674)
 
     def test_words_have_no_order(self):
-        table = {"a": ["low", "low", "mid", "mid", "high", "high", "low"], "b": ["low", "mid", "mid", "high", "high", "mid", "low"]}
+        table = {
+            "a": ["low", "low", "mid", "mid", "high", "high", "low"],
+            "b": ["low", "mid", "mid", "high", "high", "mid", "low"],
+        }
         assert ff.Ratings(table, order=["low", "mid", "high"]).light("quadratic").value == approx(2 / 3)
         for ask in (lambda r: r.fleiss("linear"), lambda r: r.alpha("ordinal"), lambda r: r.icc()):
             with pytest.raises(ff.InputError, match="`order=`"):

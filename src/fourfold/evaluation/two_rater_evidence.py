@@ -33,7 +33,10 @@ class LargestKappaEvidence(TableEvidence):
 
     def default(self, request: Request) -> Interval:
         # Equal margins put the value on a corner, where no interval holds its confidence.
-        return replace(super().default(request), approximate=True)
+        found = super().default(request)
+        return replace(
+            found if found.low < found.high else request.answer(0, 1, "none (too few rows)"), approximate=True
+        )
 
     def working(self) -> list[str]:
         parts = _unweighted(self.table.shown)

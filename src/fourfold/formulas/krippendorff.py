@@ -108,7 +108,7 @@ class OrdinalAlpha(IntervalAlpha):
         items, shares = self.items, self.shares(counts)
         x = self.centred(shares)
         deviations = x[items.category] - (self.votes.by_row(x) / items.ratings)[items.item]
-        scale = counts * items.paired / np.maximum(items.ratings - 1, 1) / dot(counts, self.sizes)
+        scale = counts * self.sizes / np.maximum(items.ratings - 1, 1) / dot(counts, self.sizes)
         observed = sum_by(items.category, items.times * deviations * scale[items.item], items.classes)
         by_rank = 4 * (observed - ratio * shares * x)
         # A class's share lifts the ranks above it, and half lifts its own.

@@ -67,7 +67,7 @@ def agreement_report(
         document.sections.append(Section("Working", [Working("\n\n\n".join(steps))]))
         document.extras["working"] = steps
     document.extras["sentence"] = " ".join(sentences)
-    document.sections.append(Section("For the paper", [Paragraph(document.extras["sentence"])]))
+    document.closing.append(Section("For the paper", [Paragraph(document.extras["sentence"])]))
     return document
 
 

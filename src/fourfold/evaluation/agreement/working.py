@@ -43,8 +43,12 @@ def _observed(observed: Observed, layout: Layout) -> list[str]:
         f"Weights: {credit}.",
         *["The counts are sums of sampling weights."] * weights.sampled,
         "An item's agreement is the mean weight over all pairs of its ratings.",
-        f"Observed agreement = their sum / items with two or more ratings = {amount(round(total, 9))} / "
-        f"{amount(items)} = {figure(total / items)}",
+        *equation(
+            "Observed agreement",
+            "their sum / items with two or more ratings",
+            f"{amount(round(total, 9))} / {amount(items)}",
+            figure(total / items),
+        ),
     ]
 
 

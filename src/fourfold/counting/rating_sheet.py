@@ -24,6 +24,9 @@ class LeftOut(NamedTuple):
     repeated: int = 0
 
 
+_NONE_LEFT_OUT = LeftOut()
+
+
 @dataclass(frozen=True, eq=False)
 class Sheet:
     bounds: Array
@@ -37,7 +40,7 @@ class Sheet:
     """The items' ids, as texts or whole numbers, if they have any."""
     weights: Weights | None = None
     cluster: Coded | None = None
-    left_out: LeftOut = LeftOut()  # noqa: RUF009
+    left_out: LeftOut = _NONE_LEFT_OUT
 
     @property
     def size(self) -> int:
@@ -49,12 +52,15 @@ class Sheet:
 
     def only(self, kept: Array) -> "Sheet":
         """The marked entries, and all the items."""
+        entries = np.flatnonzero(kept)
+        before = np.zeros(len(kept) + 1, np.int32 if len(kept) < 2**31 else np.intp)
+        before[1:] = kept
         return replace(
             self,
-            bounds=np.append(0, kept.cumsum())[self.bounds],
-            rater=None if self.rater is None else self.rater[kept],
-            rating=self.rating._replace(codes=self.rating.codes[kept]),
-            times=None if self.times is None else self.times[kept],
+            bounds=before.cumsum(out=before, dtype=before.dtype).take(self.bounds).astype(np.intp),
+            rater=None if self.rater is None else self.rater.take(entries),
+            rating=self.rating._replace(codes=self.rating.codes.take(entries)),
+            times=None if self.times is None else self.times.take(entries),
         )
 
     def amount(self, marked: Array | None = None) -> int:
@@ -97,9 +103,15 @@ def cleaned(sheet: Sheet, ignore: frozenset[Label]) -> Sheet:
         codes = sheet.rating.codes
     if not (missing | ignored).any():
         return sheet
-    missing, ignored = missing[codes], ignored[codes]
+    missing, ignored = _marked(missing, codes), _marked(ignored, codes)
     left_out = LeftOut(sheet.amount(missing), sheet.amount(ignored))
     return replace(sheet.only(~(missing | ignored)), left_out=left_out)
+
+
+def _marked(values: Array, codes: Array) -> Array:
+    """The entries that hold a marked value. Mostly just one is marked."""
+    (places,) = values.nonzero()
+    return np.asarray(codes == int(places[0])) if len(places) == 1 else np.isin(codes, places)
 
 
 def encode_table(columns: Any, roles: Sequence[str]) -> Coded:
@@ -120,13 +132,12 @@ def _is_plain(column: Column, first: Column) -> bool:
 
 def encode_ratings(column: Column, role: str) -> Coded:
     if isinstance(column, np.ndarray) and column.dtype.kind == "f" and len(column):
-        gaps = np.isnan(column)
-        if gaps.any() and not gaps.all():
-            # Whole numbers are coded much faster without the NaNs among them.
-            codes, values, _ = encode(np.where(gaps, column[gaps.argmin()], column), role)
-            codes = np.where(gaps, np.int32(len(values)), codes)
-            padded: Any = np.append(values, np.nan) if len(values) > MANY_VALUES else [*values, None]
-            return Coded(codes, padded)
+        lowest = np.fmin.reduce(column)
+        if abs(lowest) < 1000 and np.isnan(column.min()):
+            # Whole numbers are coded much faster with a number in place of NaN. It gets the code 0.
+            codes, values, _ = encode(np.fmax(column, lowest - 1), role)
+            marked: Any = np.append(np.nan, values[1:]) if len(values) > MANY_VALUES else [None, *values[1:]]
+            return Coded(codes, marked)
     coded = encode(column, role)
     # The codes may be the caller's own array.
     return coded._replace(codes=coded.codes.copy())

@@ -25,7 +25,11 @@ class Wide(NamedTuple):
 def column_names(table: Any) -> list[Any] | None:
     if isinstance(table, Mapping):
         return list(table)
-    if library_of(table) not in _FRAMES or len(getattr(table, "columns", ())) == 0:
+    if library_of(table) not in _FRAMES:
+        return None
+    if hasattr(table, "collect_schema"):
+        return list(table.collect_schema().names())
+    if not hasattr(table, "columns"):
         return None
     return list(table.column_names if library_of(table) == "pyarrow" else table.columns)
 

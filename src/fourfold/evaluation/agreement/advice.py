@@ -25,8 +25,7 @@ _MOST_VOTES_SHOWN = 6
 
 
 def _objects(values: Iterable[object], size: int) -> Array:
-    objects: Array = np.fromiter(values, object, size)
-    return objects
+    return np.asarray(np.fromiter(values, object, size))
 
 
 def _entries(panel: Panel) -> Array:

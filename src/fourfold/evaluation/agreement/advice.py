@@ -25,7 +25,7 @@ _MOST_VOTES_SHOWN = 6
 
 
 def _objects(values: Iterable[object], size: int) -> Array:
-    return np.asarray(np.fromiter(values, object, size))
+    return np.fromiter(values, object, size)
 
 
 def _entries(panel: Panel) -> Array:
@@ -33,7 +33,7 @@ def _entries(panel: Panel) -> Array:
     sheet, (items, _, members, places) = panel.sheet, panel.anonymous.patterns
     pattern = places.repeat(np.diff(sheet.bounds)[members])
     keys = items.item * items.classes + items.category
-    return keys.searchsorted(pattern * items.classes + sheet.rating.codes)
+    return np.asarray(keys.searchsorted(pattern * items.classes + sheet.rating.codes))
 
 
 @np.errstate(all="ignore")

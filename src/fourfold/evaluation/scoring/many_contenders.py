@@ -1,0 +1,124 @@
+"""Several models that each give a score for every class or label, judged on the cells that all of them have."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fourfold.counting.encoding import Coded
+from fourfold.errors import InputError, listing
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.joint import JointEvidence, SharedRows
+from fourfold.evaluation.row_cells import cells_at_threshold, cells_in_confusion, cells_in_scores
+from fourfold.evaluation.scoring.contenders import Entry, Question
+from fourfold.evaluation.study.averages import hits_table
+from fourfold.evaluation.study.by_label import ByLabel
+from fourfold.evaluation.study.label_calls import LabelCalls
+from fourfold.evaluation.study.multiclass import Multiclass
+from fourfold.evaluation.study.multilabel import Multilabel
+from fourfold.formulas.arrays import Array
+from fourfold.inputs.column_sets import named_columns
+from fourfold.inputs.fates import USED
+
+
+def has_many_columns(values: Any, data: Any) -> bool:
+    if (named := named_columns(values, data)) is not None:
+        return len(named) > 1 or isinstance(values, Mapping)
+    if isinstance(values, list | tuple):
+        return bool(values) and isinstance(values[0], list | tuple | set | frozenset | np.ndarray)
+    return len(shape := getattr(values, "shape", ())) == 2 and shape[1] > 1
+
+
+class ManyModels:
+    """`stated` holds the other arguments of Multiclass or Multilabel; the truth's form says which."""
+
+    def __init__(self, truth: Any, models: Mapping[str, Any], stated: dict[str, Any]) -> None:
+        stated = {name: value for name, value in stated.items() if value is not None}
+        separate = "split" in stated or has_many_columns(truth, stated.get("data"))
+        if (unwanted := "order" if separate else "positive") in stated:
+            raise InputError(f"`{unwanted}=` does not apply to these scores, with one column a label.")
+        built = {name: (Multilabel if separate else Multiclass)(truth, each, **stated) for name, each in models.items()}
+        first = next(iter(built.values()))
+        self.labels, lines, fates = first.labels, {}, None
+        for name, each in built.items():
+            if differing := set(each.labels) ^ set(self.labels):
+                raise InputError(f"Not every model has a score for {listing(differing)}. Choose with `labels=`.")
+            order = [each.labels.index(label) for label in self.labels]
+            lines[name] = each._rows.scores if order == sorted(order) else each._rows.scores[order]
+            if (own := each._rows.fates) is not None:
+                fates = own[order] if fates is None else np.where(fates == USED, own[order], fates)
+        self.judged = {
+            name: each._with(replace(first._rows, scores=lines[name], fates=fates)) for name, each in built.items()
+        }
+        self.example = self.judged[next(iter(built))]
+        self.audit = self.example.audit
+        if not self.audit.rows_used:
+            raise InputError(f"No row has a score from every model. {self.audit}")
+
+    def entry(self, model: str, question: Question, threshold: Any) -> Entry:
+        judged: Any = self.judged[model]
+        rows, metric = judged._rows.used, question.metric
+        if question.prevalence is not None:
+            raise InputError("`prevalence=` needs one score against a yes/no truth. Compare one label at a time.")
+        if isinstance(judged, Multiclass):
+            if threshold is not None:
+                raise InputError("Each row is given its top class, so leave out `threshold=`.")
+            if not hasattr(judged, metric):
+                return _of_top_class(judged, question, model)
+        elif threshold is not None:
+            judged = judged.at(threshold)
+        elif hasattr(LabelCalls, metric):
+            raise InputError(f"{metric} needs a yes or no for each label. Cut the scores with `threshold=`.")
+        estimate = question.put_to(judged, model)
+        if isinstance(estimate.evidence, JointEvidence):
+            return _of_average(estimate, estimate.evidence)
+        if estimate.label is not None:
+            return _of_label(judged, estimate)
+        return Entry(estimate, rows.shared, partial(_cells_of_whole_rows, judged, estimate, question))
+
+
+def _of_top_class(judged: Multiclass, question: Question, model: str) -> Entry:
+    table, labels = judged.confusion(), judged._rows.labels
+    estimate = question.put_to(table, model)
+    truth, top = Coded(judged._true_classes, labels), Coded(judged._top[0], labels)
+    return Entry(estimate, judged._rows.used.shared, partial(cells_in_confusion, estimate, table, truth, top))
+
+
+def _of_average(estimate: Estimate, average: JointEvidence) -> Entry:
+    # Left to itself the average would merge rows that are alike, and the other model may tell them apart.
+    average._kinds = average.rows, [part.cells() for part in average.parts]
+    return Entry(estimate, average.rows, partial(np.arange, average.rows.size))
+
+
+def _of_label(judged: ByLabel[Any], estimate: Estimate) -> Entry:
+    number, rows = judged._number(estimate.label), judged._rows.used
+    kept = rows.kept(number)
+    known = np.arange(rows.size) if kept is None else kept.nonzero()[0]
+    strata = rows.is_positive[number][known] if getattr(estimate.evidence, "stratified", False) else None
+    shared = SharedRows(
+        len(known), rows.weights and rows.weights.take(known), rows.cluster and rows.cluster.take(known), strata
+    )
+    return Entry(estimate, shared, partial(_cells_of_label, judged, number, estimate, known))
+
+
+def _cells_of_label(judged: ByLabel[Any], number: int, estimate: Estimate, known: Array) -> Array:
+    return np.asarray(judged._cells(number, estimate)[known])
+
+
+def _cells_of_whole_rows(judged: Any, estimate: Estimate, question: Question) -> Array:
+    rows = judged._rows.used
+    everyone = np.ones(rows.size, dtype=bool)
+    if estimate.metric == "brier":
+        return np.arange(rows.size)
+    if estimate.metric == "log_loss":
+        return cells_in_scores(judged._true_scores, everyone)
+    if estimate.metric == "ece":
+        return cells_in_scores(judged._top[1], judged._top[0] == judged._true_classes)
+    if estimate.metric == "top_k_accuracy":
+        hits = judged._places < question.options["k"]
+    else:
+        wrong = rows.scores != rows.is_positive
+        hits = ~(wrong if rows.fates is None else wrong & (rows.fates == USED)).any(axis=0)
+    return cells_at_threshold(estimate, hits_table(hits, rows.shared), everyone, hits)

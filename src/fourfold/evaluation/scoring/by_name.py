@@ -2,13 +2,16 @@
 
 import inspect
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
-from fourfold.errors import InputError, check_choice, listing
+from fourfold.errors import InputError, listing
 from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.scoring.other_prevalence import ScoresAtPrevalence
 from fourfold.formulas.metric import catalogue
 
 
+@cache
 def metrics_of(*kinds: type) -> list[str]:
     """The names, synonyms too, of the metrics that these classes have a method for."""
     names = (name for metric in catalogue() for name in (metric.name, *metric.synonyms))
@@ -16,7 +19,9 @@ def metrics_of(*kinds: type) -> list[str]:
 
 
 def check_metric(metric: str, *kinds: type) -> None:
-    check_choice("metric", metric, metrics_of(*kinds))
+    known = metrics_of(*kinds)
+    if not isinstance(metric, str) or metric not in known:
+        raise InputError(f"`metric=` is {metric!r}; choose one of {listing(known, 80)}.")
 
 
 def options_of(kind: type, metric: str) -> Mapping[str, inspect.Parameter]:
@@ -36,7 +41,16 @@ def check_options(kind: type, metric: str, options: Mapping[str, Any]) -> None:
             raise InputError(f"{metric} needs `{name}=`.")
 
 
+def check_movable(metric: str) -> None:
+    if not hasattr(ScoresAtPrevalence, metric):
+        raise InputError(
+            f"{metric} cannot be moved to another `prevalence=`. "
+            "Use average_precision, or a metric at a `threshold=`."
+        )
+
+
 def measure(judged: Any, metric: str, options: Mapping[str, Any]) -> Estimate:
+    check_metric(metric, type(judged))
     check_options(type(judged), metric, options)
     estimate: Estimate = getattr(judged, metric)(**options)
     return estimate

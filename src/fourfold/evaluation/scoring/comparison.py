@@ -15,6 +15,9 @@ from fourfold.evaluation.scores import Scores
 from fourfold.evaluation.scoring.by_name import check_metric, options_of
 from fourfold.evaluation.scoring.contenders import Entry, LabelledModels, Question, ScoredModels
 from fourfold.evaluation.scoring.differences import Difference, UnpairedEvidence
+from fourfold.evaluation.scoring.many_contenders import ManyModels, has_many_columns
+from fourfold.evaluation.study.label_calls import LabelCalls
+from fourfold.evaluation.study.multiclass import Multiclass
 from fourfold.evaluation.tables import Table
 from fourfold.formulas.paired_tests import holm
 from fourfold.inputs.audit import Audit
@@ -22,10 +25,15 @@ from fourfold.inputs.classes import Stated
 from fourfold.inputs.columns import gather
 
 MAX_MODELS = 50
+_KINDS = Scores, Confusion, Multiclass, LabelCalls
+_OF_THE_ROWS = ("labels", "order", "positive", "split", "ignore", "count", "sample_weight", "cluster", "data")
 
 
 class Comparison(Table):
-    """One difference a row. `p_holm` allows for all the rows together; the intervals are each on its own."""
+    """One difference a row. Each interval holds on its own.
+
+    `p_holm` allows for all the labels' rows together and, apart from them, for all the overall rows.
+    """
 
     def __init__(
         self,
@@ -40,6 +48,9 @@ class Comparison(Table):
         intervals = [each.interval(confidence, method) for each in self.differences]
         p_values = np.array([nan if each.p_value is None else each.p_value for each in intervals])
         labels = [each.label for each in self.differences]
+        of_label, adjusted = np.array([label is not None for label in labels]), p_values.copy()
+        for family in (of_label, ~of_label):
+            adjusted[family] = holm(p_values[family])
         columns = {
             "first": [each.first.model for each in self.differences],
             "second": [each.second.model for each in self.differences],
@@ -47,16 +58,15 @@ class Comparison(Table):
             "low": [each.low for each in intervals],
             "high": [each.high for each in intervals],
             "p_value": p_values,
-            "p_holm": holm(p_values),
+            "p_holm": adjusted,
             "first_value": [each.first.value for each in self.differences],
             "second_value": [each.second.value for each in self.differences],
             "metric": [each.metric for each in self.differences],
             "n": [each.n for each in self.differences],
         }
         # Only the first few columns print, so the label leads only where there is one.
-        by_label = any(label is not None for label in labels)
         super().__init__(
-            "comparison", {"label": labels} | columns if by_label else columns | {"label": labels}
+            "comparison", {"label": labels} | columns if of_label.any() else columns | {"label": labels}
         )
 
 
@@ -64,10 +74,11 @@ def compare(truth: Any, a: Any, b: Any, metric: str = "auc", **arguments: Any) -
     """Model `a` minus model `b` on the same rows, with an interval and a p-value.
 
     They are scores for a metric of `Scores`, predicted classes for one of `Confusion`, or scores again
-    when a `threshold` cuts them. The other arguments are those of `compare_models`.
+    when a `threshold` cuts them; or each has one score a class or label. The other arguments are those of `compare_models`.
     """
     named = isinstance(a, str) and isinstance(b, str) and a != b
-    first, second = entries(truth, {a: a, b: b} if named else {"a": a, "b": b}, metric, **arguments)[0]
+    contest, question, threshold = _asked(truth, {a: a, b: b} if named else {"a": a, "b": b}, metric, arguments)
+    first, second = contest.entries(question, threshold)
     return first.minus(second)
 
 
@@ -86,10 +97,11 @@ def compare_models(
     `models` maps names to columns, or lists columns of `data`. Rows that lack a value for any model are
     left out for all. `threshold` is one cut-off, or one for each model. `prevalence` moves the metric.
     `labels`, `order`, `positive`, `ignore`, `count`, `sample_weight`, `cluster` and `data` are those of
-    `Confusion`; anything else, such as `average` or `weights`, goes to the metric.
+    `Confusion`. Models with one score a class or label are compared on each label and on the average,
+    unless one `label` or `average` is named. Anything else, such as `average` or `weights`, goes to the metric.
     """
-    found, audit = entries(truth, _named(models), metric, **arguments)
-    return Comparison(differences(found, baseline), audit, confidence, method)
+    contest, question, threshold = _asked(truth, _named(models), metric, arguments)
+    return Comparison(contest.differences(question, threshold, baseline), contest.models.audit, confidence, method)
 
 
 def compare_independent(a: Estimate, b: Estimate) -> Difference:
@@ -109,7 +121,7 @@ def pairs_of(names: Sequence[str], baseline: str | None) -> list[tuple[int, int]
     return [(place, names.index(baseline)) for place, name in enumerate(names) if name != baseline]
 
 
-def differences(found: Sequence[Entry], baseline: str | None) -> list[Difference]:
+def _differences(found: Sequence[Entry], baseline: str | None) -> list[Difference]:
     names = [str(each.estimate.model) for each in found]
     return [found[first].minus(found[second]) for first, second in pairs_of(names, baseline)]
 
@@ -126,45 +138,57 @@ def _named(models: Any) -> dict[str, Any]:
     return named
 
 
-def entries(
-    truth: Any,
-    models: Mapping[str, Any],
-    metric: str,
-    *,
-    threshold: Any = None,
-    prevalence: float | None = None,
-    labels: Any = None,
-    order: Any = None,
-    positive: Any = None,
-    ignore: Any = None,
-    count: Any = None,
-    sample_weight: Any = None,
-    cluster: Any = None,
-    data: Any = None,
-    **options: Any,
-) -> tuple[list[Entry], Audit]:
-    check_metric(metric, Scores, Confusion)
-    roles = {f"model {name!r}": name for name in models}
-    given = {"truth": truth} | {role: models[name] for role, name in roles.items()}
-    columns = gather(data, given, count, sample_weight, cluster)
-    outputs = {name: columns.pop(role) for role, name in roles.items()}
-    kind = ScoredModels if hasattr(Scores, metric) or threshold is not None else LabelledModels
-    judged = kind(columns, outputs, Stated.of(labels, order, positive, ignore))
-    return answers(judged, Question(metric, options, prevalence), threshold), judged.audit
+class Contest:
+    """Models on shared rows, ready for any metric. `scored` says whether they give scores or classes."""
+
+    def __init__(self, truth: Any, models: Mapping[str, Any], scored: bool, stated: dict[str, Any]) -> None:
+        self.models: ScoredModels | LabelledModels | ManyModels
+        data, first = stated.get("data"), next(iter(models.values()))
+        if has_many_columns(first, data):
+            self.models = ManyModels(truth, models, stated)
+            return
+        if stated.get("split") is not None:
+            raise InputError("`split=` needs one score for each label from every model, like 'prob_*'.")
+        roles = {f"model {name!r}": name for name in models}
+        given = {"truth": truth} | {role: models[name] for role, name in roles.items()}
+        columns = gather(data, given, *map(stated.get, ("count", "sample_weight", "cluster")))
+        outputs = {name: columns.pop(role) for role, name in roles.items()}
+        classes = Stated.of(*map(stated.get, ("labels", "order", "positive", "ignore")))
+        self.models = (ScoredModels if scored else LabelledModels)(columns, outputs, classes)
+
+    def entries(self, question: Question, threshold: Any) -> list[Entry]:
+        check_metric(question.metric, *_KINDS)
+        names = list(self.models.judged)
+        cuts = list(threshold) if isinstance(threshold, list | tuple | np.ndarray) else [threshold] * len(names)
+        if len(cuts) != len(names):
+            raise InputError(f"`threshold=` has {len(cuts)} values for {len(names)} models. Give one, or one each.")
+        if threshold is None or not hasattr(Scores, question.metric):
+            return [self.models.entry(name, question, cut) for name, cut in zip(names, cuts, strict=True)]
+        if not takes_threshold(question.metric):
+            raise InputError(f"{question.metric} runs over all thresholds. Leave out `threshold=`.")
+        return [
+            self.models.entry(name, question._replace(options={**question.options, "threshold": cut}), None)
+            for name, cut in zip(names, cuts, strict=True)
+        ]
+
+    def differences(self, question: Question, threshold: Any, baseline: str | None) -> list[Difference]:
+        """With a score for each label and none asked for: every label, and then their average."""
+        questions = [question]
+        if isinstance(self.models, ManyModels) and self.models.has_each_label(question):
+            options = ({**question.options, "label": label} for label in self.models.labels)
+            questions = [*(question._replace(options=each) for each in options), question]
+            if not hasattr(self.models.example, question.metric) and isinstance(self.models.example, Multiclass):
+                questions[-1] = question._replace(options={**question.options, "average": "macro"})
+        return [gap for each in questions for gap in _differences(self.entries(each, threshold), baseline)]
 
 
-def answers(models: ScoredModels | LabelledModels, question: Question, threshold: Any) -> list[Entry]:
-    names = list(models.judged)
-    cuts = list(threshold) if isinstance(threshold, list | tuple | np.ndarray) else [threshold] * len(names)
-    if len(cuts) != len(names):
-        raise InputError(
-            f"`threshold=` has {len(cuts)} values for {len(names)} models. Give one, or one each."
-        )
-    if threshold is None or not hasattr(Scores, question.metric):
-        return [models.entry(name, question, cut) for name, cut in zip(names, cuts, strict=True)]
-    if "threshold" not in options_of(Scores, question.metric):
-        raise InputError(f"{question.metric} runs over all thresholds. Leave out `threshold=`.")
-    return [
-        models.entry(name, question._replace(options={**question.options, "threshold": cut}), None)
-        for name, cut in zip(names, cuts, strict=True)
-    ]
+def takes_threshold(metric: str) -> bool:
+    return not hasattr(Scores, metric) or "threshold" in options_of(Scores, metric)
+
+
+def _asked(truth: Any, models: Mapping[str, Any], metric: str, given: dict[str, Any]) -> tuple[Contest, Question, Any]:
+    check_metric(metric, *_KINDS)
+    stated = {name: given.pop(name) for name in _OF_THE_ROWS if name in given}
+    threshold, prevalence = given.pop("threshold", None), given.pop("prevalence", None)
+    contest = Contest(truth, models, hasattr(Scores, metric) or threshold is not None, stated)
+    return contest, Question(metric, given, prevalence), threshold

@@ -19,9 +19,8 @@ from fourfold.evaluation.label_notes import label_warnings
 from fourfold.evaluation.row_cells import cells_at_threshold, cells_in_confusion, cells_in_scores
 from fourfold.evaluation.scored_truth import scored_truth
 from fourfold.evaluation.scores import Scores
-from fourfold.evaluation.scoring.by_name import measure
+from fourfold.evaluation.scoring.by_name import check_movable, measure
 from fourfold.evaluation.scoring.differences import Difference, PairedEvidence
-from fourfold.evaluation.scoring.other_prevalence import ScoresAtPrevalence
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.audit import Audit
 from fourfold.inputs.classes import MAX_CLASSES, Stated, refuse_scores_as_labels
@@ -55,13 +54,10 @@ class Question(NamedTuple):
     options: Mapping[str, Any]
     prevalence: float | None = None
 
-    def put_to(self, judged: Any, model: str) -> Estimate:
+    def put_to(self, judged: Any, model: str | None) -> Estimate:
         if self.prevalence is not None:
-            if isinstance(judged, Scores) and not hasattr(ScoresAtPrevalence, self.metric):
-                raise InputError(
-                    f"{self.metric} cannot be moved to another `prevalence=`. "
-                    "Use average_precision, or a metric at a `threshold=`."
-                )
+            if isinstance(judged, Scores):
+                check_movable(self.metric)
             judged = judged.at_prevalence(self.prevalence)
         return replace(measure(judged, self.metric, self.options), model=model)
 

@@ -9,9 +9,11 @@ import numpy as np
 
 from fourfold.counting.encoding import Coded
 from fourfold.errors import InputError, listing
+from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.joint import JointEvidence, SharedRows
 from fourfold.evaluation.row_cells import cells_at_threshold, cells_in_confusion, cells_in_scores
+from fourfold.evaluation.scoring.by_name import options_of
 from fourfold.evaluation.scoring.contenders import Entry, Question
 from fourfold.evaluation.study.averages import hits_table
 from fourfold.evaluation.study.by_label import ByLabel
@@ -56,6 +58,13 @@ class ManyModels:
         self.audit = self.example.audit
         if not self.audit.rows_used:
             raise InputError(f"No row has a score from every model. {self.audit}")
+
+    def has_each_label(self, question: Question) -> bool:
+        """The metric can be taken label by label, and no one label or average was asked for."""
+        kinds = [type(self.example), Confusion if isinstance(self.example, Multiclass) else LabelCalls]
+        kind = next((kind for kind in kinds if hasattr(kind, question.metric)), None)
+        open_ended = not {"label", "average"} & set(question.options)
+        return open_ended and kind is not None and "label" in options_of(kind, question.metric)
 
     def entry(self, model: str, question: Question, threshold: Any) -> Entry:
         judged: Any = self.judged[model]

@@ -56,6 +56,12 @@ class MovedAveragePrecisionEvidence(RankingEvidence):
         The lower limit allows for an unseen negative above every score and an unseen positive below
         them all; the upper limit for the reverse.
         """
+        inflation = 1.0
+        if self.freedom is not None:
+            inflation = self.sample.design_effect(self.gradient())
+            inflation *= (request.critical(self.freedom) / request.z) ** 2
+        if not inflation < np.inf:
+            return request.answer(nan, nan, "none")
         edges = band_edges(self.ranking, _BANDS_A_CLASS)
         counts = self.ranking.counts
         # Precision counts only where recall rises, so a band without positives can join the next.
@@ -64,8 +70,8 @@ class MovedAveragePrecisionEvidence(RankingEvidence):
         bands = banded_at(self.ranking, edges)[0]
         totals, squares = (cells.reshape(2, -1) for cells in (bands.totals, bands.squares))
         typical = squares.sum(axis=1) / totals.sum(axis=1)
-        # Half a row of each class at each end; a limit leaves out those that would favour it.
-        ends = typical[:, None] * [0.5, 0.5]
+        # Half an independent row of each class at each end; a limit leaves out those that would favour it.
+        ends = typical[:, None] * np.full(2, inflation / 2)
         padded = Sample(
             np.column_stack([ends[:, 0], totals, ends[:, 1]]).ravel(),
             np.column_stack([ends[:, 0] * typical, squares, ends[:, 1] * typical]).ravel(),
@@ -73,12 +79,6 @@ class MovedAveragePrecisionEvidence(RankingEvidence):
         width = totals.shape[1] + 2
         worse, better = np.ones((2, 2 * width))
         worse[[0, -1]] = better[[width - 1, width]] = 0
-        inflation = 1.0
-        if self.freedom is not None:
-            inflation = self.sample.design_effect(self.gradient())
-            inflation *= (request.critical(self.freedom) / request.z) ** 2
-        if not inflation < np.inf:
-            return request.answer(nan, nan, "none")
         draws = list(dirichlet_draws(padded, np.zeros(2 * width), request, inflation))
         low, high = (
             percentile_interval(self.statistic, (batch * kept for batch in draws), request, "open Dirichlet")

@@ -1,0 +1,138 @@
+"""The models of `compare`, from the columns of one file or from several files, row for row."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from fourfold.cli.reading import Reading
+from fourfold.cli.study_files import Columns, Study, read_study
+from fourfold.errors import InputError, counted, listing
+from fourfold.evaluation.scoring.comparison import MAX_MODELS
+from fourfold.inputs.joining import join_on
+from fourfold.inputs.labels import as_label
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Source(NamedTuple):
+    file: str
+    column: str
+
+
+class Paired(NamedTuple):
+    truth: Any
+    models: dict[str, Any]
+    others: "dict[str, pl.Series]"
+    """The clusters and weights, under their names."""
+    about: list[str]
+    notes: list[str]
+    unmatched: dict[str, int]
+    """For each model, its rows that not every other model has."""
+
+
+def place_of(file: str) -> str:
+    return "standard input" if file == "-" else PurePath(file).name
+
+
+def named_sources(files: Sequence[str], columns: Sequence[str]) -> dict[str, Source]:
+    """A model is named by its column or, where those are alike, by its file."""
+    if len(files) > 1 and len(columns) not in (1, len(files)):
+        raise InputError(
+            f"There are {len(files)} files and {len(columns)} model columns. "
+            "Name one column that every file has, or one for each file in turn."
+        )
+    size = max(len(files), len(columns))
+    if not 2 <= size <= MAX_MODELS:
+        raise InputError(
+            f"Give from 2 to {MAX_MODELS} models: repeat --score (or --predicted), or name one file for each."
+        )
+    sources = [Source(files[at % len(files)], columns[at % len(columns)]) for at in range(size)]
+    if repeated := [source.column for source, times in Counter(sources).items() if times > 1]:
+        raise InputError(f"The model {listing(repeated)} is given twice. Name each model once.")
+    namings = (
+        [source.column for source in sources],
+        [PurePath(source.file).name.partition(".")[0] for source in sources],
+        [source.file for source in sources],
+        [f"{source.file}: {source.column}" for source in sources],
+    )
+    names = next(naming for naming in namings if len(set(naming)) == size)
+    return dict(zip(names, sources, strict=True))
+
+
+def read_model(source: Source, columns: Columns, reading: Reading) -> Study:
+    role = "predicted" if columns.score is None else "score"
+    return read_study(source.file, replace(columns, **{role: source.column}), reading)  # type: ignore[arg-type]
+
+
+def read_paired(sources: dict[str, Source], columns: Columns, reading: Reading) -> Paired:
+    files = list(dict.fromkeys(source.file for source in sources.values()))
+    if len(files) > 1:
+        if columns.on is None:
+            raise InputError(
+                "The models are in separate files. Name the key column that pairs their rows with --on, "
+                "or add --unpaired if the files hold different cases."
+            )
+        columns = replace(columns, truth_file=columns.truth_file or files[0])
+        for file in files:
+            _check_truth(file, columns, reading)
+    studies = {name: read_model(source, columns, reading) for name, source in sources.items()}
+    first = next(iter(studies.values()))
+    if len(files) == 1 or columns.on is None:
+        about = [first.joined.described()] if first.joined else []
+        models = {name: study.prediction for name, study in studies.items()}
+        return Paired(first.truth, models, first.others, about, first.notes, {})
+    rows = _shared_rows({name: study.others[columns.on] for name, study in studies.items()}, columns.on)
+    own = next(iter(rows.values()))
+    unmatched = {
+        name: len(study.others[columns.on]) - len(own) + (study.joined.unmatched[0].rows if study.joined else 0)
+        for name, study in studies.items()
+    }
+    if first.joined and columns.truth_file not in files:
+        unmatched["the truth"] = first.joined.first.height + first.joined.unmatched[1].rows - len(own)
+    left_out = ", ".join(f"{counted(size, 'row')} of {name}" for name, size in unmatched.items() if size)
+    about = [
+        f"Joined on {columns.on!r}: {counted(len(own), 'row')} matched"
+        + (f". Unmatched, and left out: {left_out}." if left_out else ", none unmatched.")
+    ]
+    models = {name: _taken(study.prediction, rows[name]) for name, study in studies.items()}
+    return Paired(_taken(first.truth, own), models, _taken(first.others, own), about, [], unmatched)
+
+
+def _shared_rows(keys: "dict[str, pl.Series]", on: str) -> "dict[str, pl.Series]":
+    """For each model, the rows of the keys that all models have."""
+    frames = [key.to_frame("key").with_row_index(f"row {at}") for at, key in enumerate(keys.values())]
+    shared = frames[0]
+    for frame in frames[1:]:
+        shared = shared.join(frame, on="key", maintain_order="left")
+    if not shared.height:
+        raise InputError(f"No {on!r} is in every model's file. If they hold different cases, add --unpaired.")
+    return {name: shared[f"row {at}"] for at, name in enumerate(keys)}
+
+
+def _taken(values: Any, rows: "pl.Series") -> Any:
+    return {name: column[rows] for name, column in values.items()} if isinstance(values, dict) else values[rows]
+
+
+def _check_truth(file: str, columns: Columns, reading: Reading) -> None:
+    """Files that disagree on the truth for one key do not describe the same cases."""
+    import polars as pl
+
+    reference, on, truth = columns.truth_file or file, columns.on or "", columns.truth
+    if file == reference or columns.split is not None:
+        return
+    plain = replace(reading, count=None, weight=None) if reading.count or reading.weight else reading
+    if any({truth, on} - set(plain.names(each, [on])) for each in (file, reference)):
+        return
+    frames = [plain.read(each, [truth], keys=[on]) for each in (file, reference)]
+    joined = join_on(on, frames[0], frames[1], (place_of(file), place_of(reference)))
+    pairs = pl.DataFrame({"own": joined.first[truth], "true": joined.second[truth], "key": joined.first[on]})
+    for own, true, key in pairs.unique(["own", "true"], keep="first", maintain_order=True).iter_rows():
+        if None not in (as_label(own), as_label(true)) and as_label(own) != as_label(true):
+            raise InputError(
+                f"For {on!r} {listing([key])}, the truth is {listing([own])} in {place_of(file)} and "
+                f"{listing([true])} in {place_of(reference)}. Check that --on names the same cases in both, "
+                "or take the out-of-date truth column out."
+            )

@@ -87,7 +87,9 @@ def read_paired(sources: dict[str, Source], columns: Columns, reading: Reading) 
     rows = _shared_rows({name: study.others[columns.on] for name, study in studies.items()}, columns.on)
     own = next(iter(rows.values()))
     unmatched = {
-        name: len(study.others[columns.on]) - len(own) + (study.joined.unmatched[0].rows if study.joined else 0)
+        name: len(study.others[columns.on])
+        - len(own)
+        + (study.joined.unmatched[0].rows if study.joined else 0)
         for name, study in studies.items()
     }
     if first.joined and columns.truth_file not in files:
@@ -113,7 +115,9 @@ def _shared_rows(keys: "dict[str, pl.Series]", on: str) -> "dict[str, pl.Series]
 
 
 def _taken(values: Any, rows: "pl.Series") -> Any:
-    return {name: column[rows] for name, column in values.items()} if isinstance(values, dict) else values[rows]
+    return (
+        {name: column[rows] for name, column in values.items()} if isinstance(values, dict) else values[rows]
+    )
 
 
 def _check_truth(file: str, columns: Columns, reading: Reading) -> None:

@@ -10,16 +10,17 @@ from fourfold.cli.output import Output
 from fourfold.cli.reading import Labels, Order, Positive, Reading, split_list, split_lists
 from fourfold.cli.study_files import Columns
 from fourfold.errors import InputError
-from fourfold.evaluation.scoring.comparison import Comparison, Contest, takes_threshold
-from fourfold.evaluation.scoring.contenders import Question
+from fourfold.evaluation.scoring.comparison import Comparison, Contest
 from fourfold.evaluation.scoring.independent import independent_differences
+from fourfold.evaluation.scoring.questions import Question, metric_name, takes, takes_threshold
 from fourfold.reports.comparison import comparison_report
 from fourfold.reports.document import Document
 
 
 def run(
     files: Annotated[
-        list[str], Argument(metavar="FILE...", help="One file with a column for each model, or one file a model.")
+        list[str],
+        Argument(metavar="FILE...", help="One file with a column for each model, or one file a model."),
     ],
     *,
     truth: Annotated[
@@ -27,14 +28,18 @@ def run(
     ],
     score: Annotated[
         list[str] | None,
-        Option(metavar="COL", help="A model's scores, or one column a label as 'prob_*'. Repeat for each model."),
+        Option(
+            metavar="COL", help="A model's scores, or one column a label as 'prob_*'. Repeat for each model."
+        ),
     ] = None,
     predicted: Annotated[
         list[str] | None, Option(metavar="COL", help="A model's predicted classes. Repeat for each model.")
     ] = None,
     metric: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="auc for scores and accuracy for classes, unless given. May be repeated."),
+        Option(
+            metavar="NAME", help="auc for scores and accuracy for classes, unless given. May be repeated."
+        ),
     ] = None,
     threshold: Annotated[
         list[float] | None, Option(help="Cut the scores here; give one for all models, or one for each.")
@@ -71,7 +76,7 @@ def run(
     if predicted and threshold:
         raise InputError("--threshold cuts scores, so it needs --score COL in place of --predicted.")
     sources = named_sources(files, score or predicted or [])
-    shared = {"positive": positive, "split": split, "cluster": cluster}
+    shared: dict[str, Any] = {"positive": positive, "split": split, "cluster": cluster}
     columns = Columns(truth=truth, labels=labels, order=order, truth_file=truth_file, on=on, **shared)
     columns = replace(columns, score=score[0]) if score else columns
     given = {"label": label, "average": average, "weights": weights, "beta": beta, "k": k}
@@ -80,7 +85,10 @@ def run(
     facts: dict[str, Any] = {"models": list(sources), "paired": not unpaired}
     if unpaired:
         judged = _samples(sources, columns, reading)
-        about += ["The samples are taken as independent.", *(f"{name}: {each.audit}" for name, each in judged.items())]
+        about += [
+            "The samples are taken as independent.",
+            *(f"{name}: {each.audit}" for name, each in judged.items()),
+        ]
         records = [each.audit.record() for each in judged.values()]
         facts |= {key: sum(record[key] for record in records) for key in records[0]}
         found = [independent_differences(judged, *each, baseline) for each in asked]
@@ -89,10 +97,13 @@ def run(
         rows = read_paired(sources, columns, reading)
         stated = {"labels": split_list(labels), "order": split_list(order), **shared, **reading.arguments()}
         contest = Contest(rows.truth, rows.models, bool(score), {**stated, "data": rows.others})
-        audit, example = contest.models.audit, next(iter(contest.models.judged.values()))
+        audit, example = contest.models.audit, contest.example
         about += [*rows.about, f"{audit} Every model is judged on the same rows."]
         facts |= {**audit.record(), "rows_unmatched": rows.unmatched}
-        found, notes = [contest.differences(*each, baseline) for each in asked], rows.notes + contest.notes()
+        found, notes = (
+            [contest.label_by_label(*each, baseline) for each in asked],
+            rows.notes + contest.models.notes(),
+        )
     facts |= {"labels": example.labels, "positive": getattr(example, "positive", None)}
     if cluster:
         about.append(f"Intervals allow for the clusters in column {cluster!r}.")
@@ -111,7 +122,7 @@ def _questions(
 ) -> list[tuple[Question, Any]]:
     """Each metric with its threshold. An option goes to the metrics that take it, and must suit one."""
     names = split_lists(metrics) or (["auc", *["accuracy"] * bool(thresholds)] if scored else ["accuracy"])
-    names = list(dict.fromkeys(canonical(name.lower().replace("-", "_")) for name in names))
+    names = list(dict.fromkeys(metric_name(name.lower().replace("-", "_")) for name in names))
     cut = thresholds[0] if thresholds and len(thresholds) == 1 else thresholds or None
     if cut is not None and not any(map(takes_threshold, names)):
         raise InputError(f"{names[0]} runs over all thresholds. Leave out --threshold.")
@@ -119,7 +130,11 @@ def _questions(
     unused = [option for option in options if not any(takes(name, option) for name in names)]
     return [
         (
-            Question(name, {key: value for key, value in options.items() if takes(name, key) or key in unused}, prevalence),
+            Question(
+                name,
+                {key: value for key, value in options.items() if takes(name, key) or key in unused},
+                prevalence,
+            ),
             cut if takes_threshold(name) else None,
         )
         for name in names

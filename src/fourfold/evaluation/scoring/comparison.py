@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 
 from fourfold.errors import InputError, check_choice, listing
-from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate
-from fourfold.evaluation.scores import Scores
-from fourfold.evaluation.scoring.by_name import check_metric, options_of
-from fourfold.evaluation.scoring.contenders import Entry, LabelledModels, Question, ScoredModels
+from fourfold.evaluation.scoring.contenders import LabelledModels, ScoredModels
 from fourfold.evaluation.scoring.differences import Difference, UnpairedEvidence
 from fourfold.evaluation.scoring.many_contenders import ManyModels, has_many_columns
-from fourfold.evaluation.study.label_calls import LabelCalls
-from fourfold.evaluation.study.multiclass import Multiclass
+from fourfold.evaluation.scoring.questions import (
+    Question,
+    each_threshold,
+    for_each_label,
+    metric_name,
+    needs_classes,
+)
 from fourfold.evaluation.tables import Table
 from fourfold.formulas.paired_tests import holm
 from fourfold.inputs.audit import Audit
@@ -25,7 +27,6 @@ from fourfold.inputs.classes import Stated
 from fourfold.inputs.columns import gather
 
 MAX_MODELS = 50
-_KINDS = Scores, Confusion, Multiclass, LabelCalls
 _OF_THE_ROWS = ("labels", "order", "positive", "split", "ignore", "count", "sample_weight", "cluster", "data")
 
 
@@ -74,12 +75,14 @@ def compare(truth: Any, a: Any, b: Any, metric: str = "auc", **arguments: Any) -
     """Model `a` minus model `b` on the same rows, with an interval and a p-value.
 
     They are scores for a metric of `Scores`, predicted classes for one of `Confusion`, or scores again
-    when a `threshold` cuts them; or each has one score a class or label. The other arguments are those of `compare_models`.
+    when a `threshold` cuts them. Each may also hold one score a class or label, as for `Multiclass` and
+    `Multilabel`. The other arguments are those of `compare_models`.
     """
     named = isinstance(a, str) and isinstance(b, str) and a != b
-    contest, question, threshold = _asked(truth, {a: a, b: b} if named else {"a": a, "b": b}, metric, arguments)
-    first, second = contest.entries(question, threshold)
-    return first.minus(second)
+    contest, question, threshold = _asked(
+        truth, {a: a, b: b} if named else {"a": a, "b": b}, metric, arguments
+    )
+    return contest.differences(question, threshold, None)[0]
 
 
 def compare_models(
@@ -95,13 +98,16 @@ def compare_models(
     """Every pair of `models`, or each against a `baseline`, with Holm's correction.
 
     `models` maps names to columns, or lists columns of `data`. Rows that lack a value for any model are
-    left out for all. `threshold` is one cut-off, or one for each model. `prevalence` moves the metric.
-    `labels`, `order`, `positive`, `ignore`, `count`, `sample_weight`, `cluster` and `data` are those of
-    `Confusion`. Models with one score a class or label are compared on each label and on the average,
-    unless one `label` or `average` is named. Anything else, such as `average` or `weights`, goes to the metric.
+    left out for all. `threshold` is one cut-off, or a list with one for each model. `prevalence` moves
+    the metric. `labels`, `order`, `positive`, `split`, `ignore`, `count`, `sample_weight`, `cluster` and
+    `data` describe the rows, as everywhere. Anything else, such as `weights`, goes to the metric.
+    With many classes or labels, each is compared and then their average, unless a `label` or an
+    `average` is named.
     """
     contest, question, threshold = _asked(truth, _named(models), metric, arguments)
-    return Comparison(contest.differences(question, threshold, baseline), contest.models.audit, confidence, method)
+    return Comparison(
+        contest.label_by_label(question, threshold, baseline), contest.models.audit, confidence, method
+    )
 
 
 def compare_independent(a: Estimate, b: Estimate) -> Difference:
@@ -119,11 +125,6 @@ def pairs_of(names: Sequence[str], baseline: str | None) -> list[tuple[int, int]
         return list(combinations(range(len(names)), 2))
     check_choice("baseline", baseline, names)
     return [(place, names.index(baseline)) for place, name in enumerate(names) if name != baseline]
-
-
-def _differences(found: Sequence[Entry], baseline: str | None) -> list[Difference]:
-    names = [str(each.estimate.model) for each in found]
-    return [found[first].minus(found[second]) for first, second in pairs_of(names, baseline)]
 
 
 def _named(models: Any) -> dict[str, Any]:
@@ -156,39 +157,27 @@ class Contest:
         classes = Stated.of(*map(stated.get, ("labels", "order", "positive", "ignore")))
         self.models = (ScoredModels if scored else LabelledModels)(columns, outputs, classes)
 
-    def entries(self, question: Question, threshold: Any) -> list[Entry]:
-        check_metric(question.metric, *_KINDS)
-        names = list(self.models.judged)
-        cuts = list(threshold) if isinstance(threshold, list | tuple | np.ndarray) else [threshold] * len(names)
-        if len(cuts) != len(names):
-            raise InputError(f"`threshold=` has {len(cuts)} values for {len(names)} models. Give one, or one each.")
-        if threshold is None or not hasattr(Scores, question.metric):
-            return [self.models.entry(name, question, cut) for name, cut in zip(names, cuts, strict=True)]
-        if not takes_threshold(question.metric):
-            raise InputError(f"{question.metric} runs over all thresholds. Leave out `threshold=`.")
-        return [
-            self.models.entry(name, question._replace(options={**question.options, "threshold": cut}), None)
-            for name, cut in zip(names, cuts, strict=True)
-        ]
+    @property
+    def example(self) -> Any:
+        """The first model's Scores, Confusion, Multiclass or Multilabel."""
+        return next(iter(self.models.judged.values()))
 
     def differences(self, question: Question, threshold: Any, baseline: str | None) -> list[Difference]:
-        """With a score for each label and none asked for: every label, and then their average."""
-        questions = [question]
-        if isinstance(self.models, ManyModels) and self.models.has_each_label(question):
-            options = ({**question.options, "label": label} for label in self.models.labels)
-            questions = [*(question._replace(options=each) for each in options), question]
-            if not hasattr(self.models.example, question.metric) and isinstance(self.models.example, Multiclass):
-                questions[-1] = question._replace(options={**question.options, "average": "macro"})
-        return [gap for each in questions for gap in _differences(self.entries(each, threshold), baseline)]
+        names = list(self.models.judged)
+        pairs, cuts = pairs_of(names, baseline), each_threshold(threshold, len(names))
+        entries = [self.models.entry(name, question, cut) for name, cut in zip(names, cuts, strict=True)]
+        return [entries[first].minus(entries[second]) for first, second in pairs]
+
+    def label_by_label(self, question: Question, threshold: Any, baseline: str | None) -> list[Difference]:
+        questions = for_each_label(question, self.example)
+        return [gap for each in questions for gap in self.differences(each, threshold, baseline)]
 
 
-def takes_threshold(metric: str) -> bool:
-    return not hasattr(Scores, metric) or "threshold" in options_of(Scores, metric)
-
-
-def _asked(truth: Any, models: Mapping[str, Any], metric: str, given: dict[str, Any]) -> tuple[Contest, Question, Any]:
-    check_metric(metric, *_KINDS)
+def _asked(
+    truth: Any, models: Mapping[str, Any], metric: str, given: dict[str, Any]
+) -> tuple[Contest, Question, Any]:
+    metric = metric_name(metric)
     stated = {name: given.pop(name) for name in _OF_THE_ROWS if name in given}
     threshold, prevalence = given.pop("threshold", None), given.pop("prevalence", None)
-    contest = Contest(truth, models, hasattr(Scores, metric) or threshold is not None, stated)
+    contest = Contest(truth, models, not needs_classes(metric) or threshold is not None, stated)
     return contest, Question(metric, given, prevalence), threshold

@@ -3,24 +3,23 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from fourfold.counting.combinations import count_combinations
 from fourfold.counting.encoding import Coded, encode, encode_ids
-from fourfold.counting.ranking import lowest_score, rank, rows_with
-from fourfold.counting.score_counts import ScoredRows
+from fourfold.counting.ranking import rows_with
 from fourfold.errors import InputError, warn
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.joint import Part, SharedRows
 from fourfold.evaluation.label_notes import label_warnings
 from fourfold.evaluation.row_cells import cells_at_threshold, cells_in_confusion, cells_in_scores
-from fourfold.evaluation.scored_truth import scored_truth
+from fourfold.evaluation.scored_truth import Ranked, scored_truth
 from fourfold.evaluation.scores import Scores
-from fourfold.evaluation.scoring.by_name import check_movable, measure
 from fourfold.evaluation.scoring.differences import Difference, PairedEvidence
+from fourfold.evaluation.scoring.questions import Question
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.audit import Audit
 from fourfold.inputs.classes import MAX_CLASSES, Stated, refuse_scores_as_labels
@@ -49,19 +48,6 @@ class Entry:
         return Difference.of(PairedEvidence(self.estimate, other.estimate, parts, self.rows), self.estimate.n)
 
 
-class Question(NamedTuple):
-    metric: str
-    options: Mapping[str, Any]
-    prevalence: float | None = None
-
-    def put_to(self, judged: Any, model: str | None) -> Estimate:
-        if self.prevalence is not None:
-            if isinstance(judged, Scores):
-                check_movable(self.metric)
-            judged = judged.at_prevalence(self.prevalence)
-        return replace(measure(judged, self.metric, self.options), model=model)
-
-
 class ScoredModels:
     """`columns` has the truth and any weights and clusters."""
 
@@ -74,29 +60,27 @@ class ScoredModels:
         shared, _, self.sides, self.audit = scored_truth({**columns, "score": numbers}, stated)
         kept = slice(None) if len(shared.scores) == len(numbers) else shared.scores.astype(np.intp)
         self.rows = {name: shared._replace(scores=scores[kept].copy()) for name, scores in values.items()}
-        self.judged = {name: self._scores(rows, stated) for name, rows in self.rows.items()}
+        self.judged = {
+            name: Scores._of(Ranked.of(rows, self.audit), self.sides, stated, rows.cluster is not None)
+            for name, rows in self.rows.items()
+        }
         self.shared = SharedRows(len(shared.scores), shared.weights, shared.cluster)
         if len(self.sides.negatives) > 1 and stated.labels is None:
             warn(next(iter(self.judged.values()))._pooled_negatives())
 
-    def _scores(self, rows: ScoredRows, stated: Stated) -> Scores:
-        scores = Scores.__new__(Scores)
-        ranking = rank(rows, lowest_score(rows.scores))
-        scores._settle(ranking, self.sides, stated, self.audit, rows.cluster is not None)
-        return scores
-
     def entry(self, model: str, question: Question, threshold: float | None) -> Entry:
-        rows, scores = self.rows[model], self.judged[model]
-        if threshold is None:
-            estimate = question.put_to(scores, model)
-            strata = rows.is_positive if getattr(estimate.evidence, "stratified", False) else None
-            cells = partial(cells_in_scores, rows.scores, rows.is_positive)
-            return Entry(estimate, replace(self.shared, strata=strata), cells)
-        table = scores.at(threshold)
-        estimate, flagged = question.put_to(table, model), rows.scores >= np.float64(threshold)
-        return Entry(
-            estimate, self.shared, partial(cells_at_threshold, estimate, table, rows.is_positive, flagged)
-        )
+        rows, (estimate, source) = self.rows[model], question.put_to(self.judged[model], threshold, model)
+        if isinstance(source, Confusion):
+            flagged = rows.scores >= np.float64(threshold)
+            cells = partial(cells_at_threshold, estimate, source, rows.is_positive, flagged)
+            return Entry(estimate, self.shared, cells)
+        strata = rows.is_positive if getattr(estimate.evidence, "stratified", False) else None
+        cells = partial(cells_in_scores, rows.scores, rows.is_positive)
+        return Entry(estimate, replace(self.shared, strata=strata), cells)
+
+    def notes(self) -> list[str]:
+        found = ((name, scores._notes(scores.auc(), 0.95)) for name, scores in self.judged.items())
+        return [f"{name}: {note}" for name, notes in found for note in notes]
 
 
 class LabelledModels:
@@ -118,23 +102,26 @@ class LabelledModels:
             self.judged[name] = Confusion._of(count_combinations(counted, weights), stated)
             self.audit = self.judged[name].audit
         self.audit.announce()
-        for name, confusion in self.judged.items():
-            for note in label_warnings(confusion._table):
-                warn(f"{name}: {note}")
+        for note in self.notes():
+            warn(note)
         kept = ~lacking & ~_rows_among(truth, {None, *stated.ignore})
         if weights is not None:
             kept &= weights.rows > 0
-        self.truth = _taken(truth, kept)
-        self.predicted = {name: _taken(column, kept) for name, column in coded.items()}
+        self.truth = truth.take(kept)
+        self.predicted = {name: column.take(kept) for name, column in coded.items()}
         self.shared = SharedRows(
-            len(self.truth.codes), weights and weights.take(kept), cluster and _taken(cluster, kept)
+            len(self.truth.codes), weights and weights.take(kept), cluster and cluster.take(kept)
         )
 
     def entry(self, model: str, question: Question, threshold: float | None) -> Entry:
-        table = self.judged[model]
-        estimate = question.put_to(table, model)
+        estimate, table = question.put_to(self.judged[model], threshold, model)
         cells = partial(cells_in_confusion, estimate, table, self.truth, self.predicted[model])
         return Entry(estimate, self.shared, cells)
+
+    def notes(self) -> list[str]:
+        return [
+            f"{name}: {note}" for name, each in self.judged.items() for note in label_warnings(each._table)
+        ]
 
 
 def _refuse_scores(name: str, column: Coded, truth: Coded) -> None:
@@ -157,7 +144,3 @@ def _blanked(column: Coded, rows: Array) -> Coded:
         return column
     codes = np.where(rows, len(column.values), column.codes.astype(np.intp))
     return Coded(codes, [*column.values, None], column.order)
-
-
-def _taken(column: Coded, rows: Array) -> Coded:
-    return column._replace(codes=column.codes[rows])

@@ -1,4 +1,4 @@
-"""Several models that each give a score for every class or label, judged on the cells that all of them have."""
+"""Models with a score for every class or label, judged on the cells that all of them have."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,11 +13,10 @@ from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.joint import JointEvidence, SharedRows
 from fourfold.evaluation.row_cells import cells_at_threshold, cells_in_confusion, cells_in_scores
-from fourfold.evaluation.scoring.by_name import options_of
-from fourfold.evaluation.scoring.contenders import Entry, Question
+from fourfold.evaluation.scoring.contenders import Entry
+from fourfold.evaluation.scoring.questions import Question
 from fourfold.evaluation.study.averages import hits_table
 from fourfold.evaluation.study.by_label import ByLabel
-from fourfold.evaluation.study.label_calls import LabelCalls
 from fourfold.evaluation.study.multiclass import Multiclass
 from fourfold.evaluation.study.multilabel import Multilabel
 from fourfold.formulas.arrays import Array
@@ -30,7 +29,8 @@ def has_many_columns(values: Any, data: Any) -> bool:
         return len(named) > 1 or isinstance(values, Mapping)
     if isinstance(values, list | tuple):
         return bool(values) and isinstance(values[0], list | tuple | set | frozenset | np.ndarray)
-    return len(shape := getattr(values, "shape", ())) == 2 and shape[1] > 1
+    shape: Any = getattr(values, "shape", ())
+    return len(shape) == 2 and shape[1] > 1
 
 
 class ManyModels:
@@ -41,58 +41,46 @@ class ManyModels:
         separate = "split" in stated or has_many_columns(truth, stated.get("data"))
         if (unwanted := "order" if separate else "positive") in stated:
             raise InputError(f"`{unwanted}=` does not apply to these scores, with one column a label.")
-        built = {name: (Multilabel if separate else Multiclass)(truth, each, **stated) for name, each in models.items()}
+        built = {
+            name: (Multilabel if separate else Multiclass)(truth, each, **stated)
+            for name, each in models.items()
+        }
         first = next(iter(built.values()))
         self.labels, lines, fates = first.labels, {}, None
         for name, each in built.items():
             if differing := set(each.labels) ^ set(self.labels):
-                raise InputError(f"Not every model has a score for {listing(differing)}. Choose with `labels=`.")
+                raise InputError(
+                    f"Not every model has a score for {listing(differing)}. Choose with `labels=`."
+                )
             order = [each.labels.index(label) for label in self.labels]
             lines[name] = each._rows.scores if order == sorted(order) else each._rows.scores[order]
             if (own := each._rows.fates) is not None:
                 fates = own[order] if fates is None else np.where(fates == USED, own[order], fates)
         self.judged = {
-            name: each._with(replace(first._rows, scores=lines[name], fates=fates)) for name, each in built.items()
+            name: each._with(replace(first._rows, scores=lines[name], fates=fates))
+            for name, each in built.items()
         }
-        self.example = self.judged[next(iter(built))]
-        self.audit = self.example.audit
+        self.audit, self._input_notes = next(iter(self.judged.values())).audit, first._input_notes
         if not self.audit.rows_used:
             raise InputError(f"No row has a score from every model. {self.audit}")
 
-    def has_each_label(self, question: Question) -> bool:
-        """The metric can be taken label by label, and no one label or average was asked for."""
-        kinds = [type(self.example), Confusion if isinstance(self.example, Multiclass) else LabelCalls]
-        kind = next((kind for kind in kinds if hasattr(kind, question.metric)), None)
-        open_ended = not {"label", "average"} & set(question.options)
-        return open_ended and kind is not None and "label" in options_of(kind, question.metric)
-
     def entry(self, model: str, question: Question, threshold: Any) -> Entry:
         judged: Any = self.judged[model]
-        rows, metric = judged._rows.used, question.metric
-        if question.prevalence is not None:
-            raise InputError("`prevalence=` needs one score against a yes/no truth. Compare one label at a time.")
-        if isinstance(judged, Multiclass):
-            if threshold is not None:
-                raise InputError("Each row is given its top class, so leave out `threshold=`.")
-            if not hasattr(judged, metric):
-                return _of_top_class(judged, question, model)
-        elif threshold is not None:
-            judged = judged.at(threshold)
-        elif hasattr(LabelCalls, metric):
-            raise InputError(f"{metric} needs a yes or no for each label. Cut the scores with `threshold=`.")
-        estimate = question.put_to(judged, model)
+        rows, (estimate, source) = judged._rows.used, question.put_to(judged, threshold, model)
+        if isinstance(source, Confusion):
+            truth, top = Coded(judged._true_classes, rows.labels), Coded(judged._top[0], rows.labels)
+            return Entry(estimate, rows.shared, partial(cells_in_confusion, estimate, source, truth, top))
         if isinstance(estimate.evidence, JointEvidence):
             return _of_average(estimate, estimate.evidence)
         if estimate.label is not None:
-            return _of_label(judged, estimate)
-        return Entry(estimate, rows.shared, partial(_cells_of_whole_rows, judged, estimate, question))
+            return _of_label(source, estimate)
+        return Entry(estimate, rows.shared, partial(_cells_of_whole_rows, source, estimate, question))
 
-
-def _of_top_class(judged: Multiclass, question: Question, model: str) -> Entry:
-    table, labels = judged.confusion(), judged._rows.labels
-    estimate = question.put_to(table, model)
-    truth, top = Coded(judged._true_classes, labels), Coded(judged._top[0], labels)
-    return Entry(estimate, judged._rows.used.shared, partial(cells_in_confusion, estimate, table, truth, top))
+    def notes(self) -> list[str]:
+        example = next(iter(self.judged.values()))
+        if isinstance(example, Multilabel) and example.cells.rows_read > example.cells.rows_used:
+            return [*self._input_notes, example._cells_note()]
+        return list(self._input_notes)
 
 
 def _of_average(estimate: Estimate, average: JointEvidence) -> Entry:
@@ -107,7 +95,10 @@ def _of_label(judged: ByLabel[Any], estimate: Estimate) -> Entry:
     known = np.arange(rows.size) if kept is None else kept.nonzero()[0]
     strata = rows.is_positive[number][known] if getattr(estimate.evidence, "stratified", False) else None
     shared = SharedRows(
-        len(known), rows.weights and rows.weights.take(known), rows.cluster and rows.cluster.take(known), strata
+        len(known),
+        rows.weights and rows.weights.take(known),
+        rows.cluster and rows.cluster.take(known),
+        strata,
     )
     return Entry(estimate, shared, partial(_cells_of_label, judged, number, estimate, known))
 

@@ -6,74 +6,74 @@ from typing import Any
 from fourfold.errors import InputError, listing, warn
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.scores import Scores
-from fourfold.evaluation.scoring.by_name import check_metric, check_movable, check_options
-from fourfold.evaluation.scoring.contenders import Question
+from fourfold.evaluation.scoring.questions import Question, metric_name
 from fourfold.evaluation.study.multiclass import Multiclass
 from fourfold.formulas.metric import find_metric
 from fourfold.inputs.classes import Stated, settle_classes
 from fourfold.inputs.labels import as_label
 
 _OF_THE_CLASSES = ("labels", "order", "positive", "ignore")
-_FROM_ORDER_ALONE = ("auc", "partial_auc", "average_precision", "ks")
+_FROM_ORDER_ALONE = ("auc", "partial_auc", "average_precision", "ks", "top_k_accuracy")
 
 
 @dataclass(frozen=True, repr=False)
 class Scorer:
-    metric: str
+    question: Question
     classes: dict[str, Any]
-    options: dict[str, Any]
     threshold: float | None
-    prevalence: float | None
-    many: bool
-    """The metric or its options exist only for one score a class."""
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-        judged = self._judged(estimator, X, y, sample_weight)
-        estimate = Question(self.metric, self.options, self.prevalence).put_to(judged, None)
+        estimate = self.question.put_to(self._judged(estimator, X, y, sample_weight), self.threshold).estimate
         if estimate.undefined:
             warn(f"{estimate.name} is undefined on this fold, so its score is NaN: {estimate.undefined}.")
-        return -estimate.value if find_metric(self.metric).better == "lower" else estimate.value
+        return -estimate.value if estimate.evidence.metric.better == "lower" else estimate.value
 
-    def _judged(self, estimator: Any, X: Any, y: Any, weights: Any) -> Any:
-        if hasattr(Confusion, self.metric) and self.threshold is None:
+    @property
+    def kind(self) -> type:
+        """What the metric and its options call for; a model of many classes may still need Multiclass."""
+        metric, options, _ = self.question
+        if hasattr(Confusion, metric):
+            return Confusion
+        of_classes = hasattr(Multiclass, metric) and ("average" in options or "label" in options)
+        return Multiclass if of_classes or not hasattr(Scores, metric) else Scores
+
+    def _judged(self, estimator: Any, X: Any, y: Any, weights: Any) -> Confusion | Scores | Multiclass:
+        if self.kind is Confusion and self.threshold is None:
             return Confusion(y, estimator.predict(X), sample_weight=weights, **self.classes)
-        known = tuple(map(as_label, estimator.classes_))
-        output = self._output(estimator, X)
-        stated = Stated.of(**self.classes)
-        whole = len(known) > 2 and stated.positive is None and self.prevalence is None
-        if hasattr(Multiclass, self.metric) and (whole or self.many):
-            return Multiclass(y, output, labels=known, ignore=stated.ignore, sample_weight=weights)
+        known, stated = tuple(map(as_label, estimator.classes_)), Stated.of(**self.classes)
+        rows: dict[str, Any] = {"labels": known, "ignore": stated.ignore or None, "sample_weight": weights}
+        whole = len(known) > 2 and stated.positive is None and hasattr(Multiclass, self.question.metric)
+        if whole or self.kind is Multiclass:
+            return Multiclass(y, self._output(estimator, X, one_score=False), **rows)
         positive = settle_classes(stated, known).positive
         if positive not in known:
             raise InputError(f"Name the positive class with `positive=`. The model has {listing(known)}.")
+        output, place = self._output(estimator, X, one_score=len(known) == 2), known.index(positive)
         # A two-class decision function speaks for the second class.
-        place = known.index(positive)
         score = output[:, place] if output.ndim == 2 else output if place else -output
-        scores = Scores(
-            y, score, positive=positive, labels=known, ignore=stated.ignore, sample_weight=weights
-        )
-        return scores if self.threshold is None else scores.at(self.threshold)
+        return Scores(y, score, positive=positive, **rows)
 
-    def _output(self, estimator: Any, X: Any) -> Any:
-        """A decision function keeps apart what probabilities round together, so a ranking prefers it."""
-        ways = ["predict_proba", "decision_function"]
-        if self.metric in _FROM_ORDER_ALONE and len(estimator.classes_) == 2 and not self.many:
+    def _output(self, estimator: Any, X: Any, one_score: bool) -> Any:
+        metric, ways = self.question.metric, ["predict_proba", "decision_function"]
+        if metric not in _FROM_ORDER_ALONE:
+            ways = ways[:1]
+        elif one_score:
+            # A decision function keeps apart what probabilities round together.
             ways.reverse()
-        elif hasattr(Scores, self.metric) and self.metric not in _FROM_ORDER_ALONE:
-            ways.pop()
         for way in ways:
             if hasattr(estimator, way):
                 return getattr(estimator, way)(X)
-        raise InputError(f"{self.metric} needs {' or '.join(ways)}, which {type(estimator).__name__} lacks.")
+        raise InputError(f"{metric} needs {' or '.join(ways)}, which {type(estimator).__name__} lacks.")
 
     def _accept_sample_weight(self) -> bool:
         """scikit-learn's searches ask this before they pass on the weights given to fit."""
         return True
 
     def __repr__(self) -> str:
-        given = {**self.classes, "threshold": self.threshold, "prevalence": self.prevalence, **self.options}
+        metric, options, prevalence = self.question
+        given = {**self.classes, "threshold": self.threshold, "prevalence": prevalence, **options}
         details = "".join(f", {name}={value!r}" for name, value in given.items() if value is not None)
-        return f"scorer({self.metric!r}{details})"
+        return f"scorer({metric!r}{details})"
 
 
 def scorer(
@@ -84,18 +84,10 @@ def scorer(
     `options` are `labels`, `order`, `positive` and `ignore`, and the metric's own. With a `threshold`, a
     metric of a table is read from the model's probabilities instead of its predictions.
     """
-    check_metric(metric, Scores, Confusion, Multiclass)
+    metric = metric_name(metric)
     if find_metric(metric).better is None:
         raise InputError(f"Neither a higher nor a lower {metric} is better, so it cannot rank models.")
     classes = {name: options.pop(name) for name in _OF_THE_CLASSES if name in options}
-    many = False
-    if hasattr(Confusion, metric):
-        check_options(Confusion, metric, options)
-    else:
-        if threshold is not None:
-            options["threshold"], threshold = threshold, None
-        many = not hasattr(Scores, metric) or (hasattr(Multiclass, metric) and ("average" in options or "label" in options))
-        check_options(Multiclass if many else Scores, metric, options)
-        if prevalence is not None:
-            check_movable(metric)
-    return Scorer(metric, classes, options, threshold, prevalence, many)
+    made = Scorer(Question(metric, options, prevalence), classes, threshold)
+    made.question.check(made.kind, threshold)
+    return made

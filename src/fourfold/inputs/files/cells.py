@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-SPACES = " \t\r\n\v\f\x1a\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+SPACES = " \t\r\n\v\f\x00\x1a\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 MISSING_WORDS = ("na", "n/a", "null", "nan", "<na>", "\\n")
 """In a column of numbers these are missing, in any letter case. In a column of words they may be labels."""
 ERROR_CELL = r"^(#(N/A|NV|NB|N/D|DIV/0!|NAME\?|[A-ZÀ-ÝА-Я¡¿_]{3,12}[!?])|Err:[0-9]{3})$"

@@ -8,7 +8,7 @@ import polars as pl
 from fourfold.errors import InputError
 from fourfold.inputs.classes import MAX_CLASSES
 from fourfold.inputs.files import stray_rows
-from fourfold.inputs.files.guessed_types import guess_numbers
+from fourfold.inputs.files.guessed_types import are_measurements, guess_numbers
 from fourfold.inputs.files.headers import positions_of
 from fourfold.inputs.files.label_columns import Labels, as_key_column, settle_case, settle_missing_words
 from fourfold.inputs.files.layout import Layout, Types
@@ -37,7 +37,8 @@ def scan_types(layout: Layout, positions: dict[str, int], request: Request) -> T
     types: dict[int, type[pl.DataType]] = {}
     for name, position in positions.items():
         role, start = request.roles[name], [row[position] for row in layout.head[:100] if position < len(row)]
-        plain = role.numeric and request.decimal != "comma" and all(map(_PLAIN_NUMBER.fullmatch, start))
+        numeric = role.numeric or (role is Role.ANY and are_measurements(start))
+        plain = numeric and request.decimal != "comma" and all(map(_PLAIN_NUMBER.fullmatch, start))
         kind = (pl.Int64 if role is Role.COUNT else pl.Float64) if plain else pl.String
         types[position] = kind if types.get(position, kind) is kind else pl.String
     return types
@@ -59,15 +60,16 @@ def collect_rows(layout: Layout, request: Request) -> Checked:
 
 
 def _label_values(frame: pl.DataFrame, request: Request) -> dict[str, list[str]]:
-    values = {}
-    for column in frame:
-        most = {Role.LABEL: MAX_CLASSES, Role.ANY: _FREE_TEXT}.get(request.roles[column.name], 0)
-        # A look at the start spares the counting of a column of ids or scores.
-        if most and is_text(column) and column.head(2 * most).n_unique() <= most + 1:
-            found = distinct(column)
-            if len(found) <= most:
-                values[column.name] = found.to_list()
-    return values
+    limits = {Role.LABEL: MAX_CLASSES, Role.ANY: _FREE_TEXT}
+    most = {name: limits[role] for name, role in request.roles.items() if role in limits}
+    # A look at the start spares the counting of a column of ids or scores.
+    names = [name for name in most if is_text(frame[name]) and not _starts_varied(frame[name], most[name])]
+    found = {name: distinct(frame[name]) for name in names}
+    return {name: values.to_list() for name, values in found.items() if len(values) <= most[name]}
+
+
+def _starts_varied(column: pl.Series, most: int) -> bool:
+    return column.head(1000).n_unique() > _FREE_TEXT and column.head(2 * most + 1000).n_unique() > most + 1
 
 
 def check_batch(batch: Batch, kept: pl.Series | None) -> Checked:
@@ -116,7 +118,7 @@ def finish(rows: Checked, request: Request) -> pl.DataFrame:
         if request.roles[name] in (Role.ANY, Role.LABEL) and is_text(column)
         if request.roles[name] is Role.ANY or name not in rows.values
     ]
-    numbers = guess_numbers(open_ended, request, rows.origins)
+    numbers = guess_numbers(open_ended, rows.values, request, rows.origins)
     labelled = [
         Labels.of(columns[name], values, request, rows.origins)
         for name, values in rows.values.items()

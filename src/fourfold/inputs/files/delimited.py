@@ -73,7 +73,9 @@ class DelimitedLayout(Layout):
 
     def _is_whole(self, frame: pl.DataFrame) -> bool:
         """No field was dropped, and no stray quote has joined rows."""
-        if _BEYOND in frame.columns and frame[_BEYOND].count():
+        if _BEYOND not in frame.columns:
+            return True  # Polars has parsed every field, and would have objected.
+        if frame[_BEYOND].count():
             return False
         view = self.content.view()
         return (
@@ -90,11 +92,8 @@ class DelimitedLayout(Layout):
 
     def tail(self) -> Cells:
         view = self.content.view()
-        stop, padding = len(view), f"{self.delimiter} \t\r\n".encode()
-        while stop and not view[max(stop - CHUNK, 0) : stop].rstrip(padding):
-            stop = max(stop - CHUNK, 0)
-        stop = max(stop - CHUNK, 0) + len(view[max(stop - CHUNK, 0) : stop].rstrip(padding))
-        start, quotes = stop, 0
+        start = stop = _end_of_values(view, self.delimiter)
+        quotes = 0
         for lines in range(10_000):
             # A line starts a row if an even number of quotes follow it.
             if not start or (lines > 3 * TAIL_ROWS and quotes % 2 == 0):
@@ -141,6 +140,15 @@ def delimited_layout(content: Content, request: Request) -> DelimitedLayout:
     return DelimitedLayout(
         content.place, names, rows[at], body, skip + 1, content, content, separator, skip, written, regular
     )
+
+
+def _end_of_values(view: View, separator: str) -> int:
+    """Before any rows of bare separators, of which a spreadsheet may have saved a million."""
+    for stop in range(len(view), 0, -4096):
+        start = max(stop - 4096, 0)
+        if kept := view[start:stop].replace(b'""', b"  ").rstrip(f"{separator} \t\r\n".encode()):
+            return view.find(b"\n", start + len(kept)) + 1 or len(view)
+    return 0
 
 
 def _first_lines(view: View, lines: int) -> bytes:

@@ -1,5 +1,6 @@
 """Which of the columns that nobody described hold numbers. Codes that look like numbers stay text."""
 
+import re
 from contextlib import suppress
 
 import polars as pl
@@ -12,19 +13,49 @@ from fourfold.inputs.files.rows import Origins, stripped
 
 _CODE = r"^[+-]?(0[0-9]|[0-9]{16,}$)"  # A leading zero, or more digits than a float keeps.
 _PADDED = r"[.,][0-9]+0$|[eE]|^\+|^-?[.,]|[.,]$"  # Not the one way that Python spells its number.
+_MEASUREMENT = re.compile(r"-?(0\.[0-9]{2,}|[0-9]+\.[0-9]{5,})")
 
 
-def guess_numbers(columns: list[pl.Series], request: Request, origins: Origins) -> dict[str, pl.Series]:
-    found = []
+def are_measurements(cells: list[str]) -> bool:
+    """Many different fractions are scores, not codes, so their spelling does not matter."""
+    return sum(bool(_MEASUREMENT.fullmatch(cell)) for cell in set(cells)) > 20
+
+
+def guess_numbers(
+    columns: list[pl.Series], values: dict[str, list[str]], request: Request, origins: Origins
+) -> dict[str, pl.Series]:
+    """Where a column's distinct `values` are known, only they are looked at."""
+    found = {}
     for column in columns:
-        text = stripped(column)
-        start = [cell for cell in text.drop_nulls().head(20) if cell not in request.missing]
-        if any(map(_may_be_number, start)) and not text.str.contains(_CODE).any():
-            with suppress(InputError):
-                numbers = as_number_column(text, Role.NUMBER, request, origins).fill_nan(None)
-                found += [(text, numbers)] * (numbers.count() > 0)
-    merging = _merging_columns(found)
-    return {text.name: _narrowed(text, numbers) for text, numbers in found if text.name not in merging}
+        cells = pl.Series(column.name, values[column.name], pl.String) if column.name in values else column
+        start = [cell for cell in stripped(cells.head(1000)).drop_nulls()[:20] if cell not in request.missing]
+        if start and not any(map(_may_be_number, start)):
+            continue
+        text = stripped(cells)
+        with suppress(InputError):
+            numbers = as_number_column(text, Role.NUMBER, request, origins).fill_nan(None)
+            if numbers.count() and not text.filter(numbers.is_not_null()).str.contains(_CODE).any():
+                found[column.name] = text, _narrowed(text, numbers)
+    merging = _merging_columns(list(found.values()))
+    return {
+        column.name: _spread(column, values.get(column.name), found[column.name][1])
+        for column in columns
+        if column.name in found and column.name not in merging
+    }
+
+
+def _spread(column: pl.Series, values: list[str] | None, numbers: pl.Series) -> pl.Series:
+    """From a number for each distinct value to one for each row."""
+    if values is None:
+        return numbers
+    text = pl.first().cast(pl.String)
+    plain = pl.Series(values).cast(numbers.dtype, strict=False).equals(numbers)
+    each = (
+        text.cast(numbers.dtype, strict=False)
+        if plain
+        else text.replace_strict(values, numbers, default=None)
+    )
+    return column.to_frame().lazy().select(each).collect().to_series()
 
 
 def _may_be_number(cell: str) -> bool:
@@ -38,12 +69,14 @@ def _narrowed(text: pl.Series, numbers: pl.Series) -> pl.Series:
 
 def _merging_columns(columns: list[tuple[pl.Series, pl.Series]]) -> set[str]:
     """Those in which 250.1 and 250.10, in one column or in two, would become the same."""
-    padded = [numbers.filter(text.str.contains(_PADDED)) for text, numbers in columns]
+    padded = [
+        numbers.filter(text.str.contains(_PADDED)) for text, numbers in columns if numbers.dtype.is_float()
+    ]
     if not any(map(len, padded)):
         return set()
     at_risk = pl.concat(padded).unique().implode()
     cells = pl.concat(
-        pl.DataFrame({"text": text, "number": numbers})
+        pl.DataFrame({"text": text, "number": numbers.cast(pl.Float64)})
         .filter(pl.col("number").is_in(at_risk))
         .unique()
         .with_columns(name=pl.lit(text.name))

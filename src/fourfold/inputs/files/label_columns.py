@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -103,7 +104,8 @@ def settle_case(columns: list[Labels], request: Request, origins: Origins) -> No
     for labels in columns:
         for text in labels.texts:
             if isinstance(as_label(text), str):
-                spellings[text.casefold()].setdefault(text, labels)
+                # Full-width letters are a case of their own.
+                spellings[unicodedata.normalize("NFKC", text).casefold()].setdefault(text, labels)
     merged: dict[str, str | None] = {}
     for twins in (twins for twins in spellings.values() if len(twins) > 1):
         uses = {text: labels.rows_with([text]) for text, labels in twins.items()}

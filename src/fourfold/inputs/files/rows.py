@@ -8,6 +8,8 @@ from fourfold.errors import InputError, quoted
 from fourfold.inputs.files.cells import SPACES, UNSAVED_FORMULA
 from fourfold.inputs.files.layout import Layout
 
+_START = 20_000
+
 
 @dataclass(frozen=True)
 class Stretch:
@@ -44,8 +46,16 @@ class Origins:
 
 
 def distinct(column: pl.Series) -> pl.Series:
-    # The lazy engine groups in parallel.
-    return column.to_frame().lazy().select(pl.all().unique()).collect().to_series().drop_nulls()
+    """A long column seldom has labels that its start lacks, and comparing is faster than hashing."""
+    seen = column.head(_START).unique().drop_nulls()
+    if len(column) <= _START:
+        return seen
+    rows, cell = column.to_frame("cell").lazy(), pl.col("cell")
+    if 0 < len(seen) <= 8:
+        matched = rows.select(pl.sum_horizontal((cell == value).sum() for value in seen)).collect().item()
+        if matched == column.count():
+            return seen
+    return rows.select(cell.unique()).collect().to_series().drop_nulls()
 
 
 def is_text(column: pl.Series) -> bool:

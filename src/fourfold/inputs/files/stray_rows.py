@@ -12,7 +12,6 @@ from fourfold.inputs.files.cells import (
     SPACES,
     TOTAL_WORDS,
     filled,
-    folded,
     is_missing_word,
     is_number,
     trimmed,
@@ -25,6 +24,9 @@ _SUMMARY_WORDS = (
     "(?i)^(all|overall|mean|average|avg|median|count|n|sd|mittelwert|moyenne|media|.+ totals?):?$"
 )
 _UNITS = re.compile(r"(?i)[(\[].*[)\]]|%|units?")
+_FOOTNOTE = re.compile(
+    r"(?i)```|[#*]+ |(notes?|source):|(exported|generated|printed) |\(?[0-9]+ (rows|records)"
+)
 _REMEDY = "Delete the row; if it is a case like the others, move it to the middle of the table."
 
 
@@ -57,12 +59,15 @@ class Batch:
         return self.request.roles[name] in (Role.LABEL, Role.ANY)
 
     def occurrences(self, cell: str) -> int:
-        """In how many rows a label column holds this text."""
+        """In how many rows a label column holds this text: 0, 1, or 2 for more."""
+        positions = [self.positions[name] for name in self.values]
+        if sum(any(row[at : at + 1] == [cell] for at in positions) for row in self.layout.head[:50]) > 1:
+            return 2
         found = pl.repeat(False, self.frame.height, eager=True)
         for name, values in self.values.items():
             if same := [value for value in values if trimmed(value) == cell]:
                 found |= self.frame[name].is_in(same).fill_null(False)
-        return int(found.sum())
+        return min(int(found.sum()), 2)
 
 
 def empty_rows(batch: Batch) -> pl.Series | None:
@@ -194,7 +199,7 @@ def _is_footnote(batch: Batch, row: list[str], apart: bool) -> bool:
     """A sentence alone in the first column."""
     if filled(row) != 1 or len(batch.layout.names) < 2 or not row[0] or batch.occurrences(row[0]) > 1:
         return False
-    return " " in row[0] and (apart or bool(re.match(r"(?i)[#*]|(notes?|source):", folded(row[0]))))
+    return (apart and " " in row[0]) or bool(_FOOTNOTE.match(row[0]))
 
 
 def refuse_margins(batch: Batch, counts: pl.Series, others: pl.DataFrame) -> None:

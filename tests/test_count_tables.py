@@ -31,7 +31,7 @@ COUNTS = [[20, 5], [3, 72]]
         "[[20.  5.]\n [ 3. 72.]]",
         "[20 5; 3 72]",
         "20,0;5,0\n3,0;72,0",
-        "۲۰ ۵; ۳ ۷۲",
+        "\u06f2\u06f0 \u06f5; \u06f3 \u06f7\u06f2",
         "20 5 25; 3 72 75",
         "20 5; 3 72; 23 77",
         ",0,1\n0,20,5\n1,3,72",
@@ -154,20 +154,7 @@ def test_a_random_table_reads_back(counts, names, order, separator, corner, tota
 
 
 @settings(max_examples=500)
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                *["0", "1", "20", "a", "b", "Total", ",", ";", "|", "[", "]", '"', "-", ".", "&"],
-                " ",
-                " ",
-                "\n",
-                "\t",
-            ]
-        ),
-        max_size=25,
-    )
-)
+@given(st.lists(st.sampled_from([*'01ab,;|[]"-.&  \n\t', "20", "Total"]), max_size=25))
 def test_any_text_gives_a_table_or_an_input_error(pieces):
 
     try:

@@ -172,6 +172,11 @@ def test_types_never_merge_codes():
     assert frame.rows()[1] == ("8", "250.10", "410.2", "410.2", "12345678901234567892", None, 1, 2)
 
 
+@pytest.mark.parametrize("content", [b"A,B\nA,B\nB,A\nC,C\n", b"1,2\n1,2\n3,3\n3,4\n"])
+def test_a_row_of_grades_that_equals_the_header_is_kept(content):
+    assert ff.read(content).height == 3
+
+
 def test_keys_are_exact_text():
     frame = ff.read(b"y,country,id\n1,NA,007\n0, na ,7\n1,DE,NA\n", "y", keys=["country", "id"], missing="NA")
     assert frame.select("country", "id").rows() == [("NA", "007"), ("na", "7"), ("DE", None)]

@@ -4,8 +4,9 @@ import os
 import pkgutil
 import sys
 import warnings
+from contextlib import suppress
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -52,11 +53,28 @@ def main(arguments: list[str] | None = None) -> None:
             warnings.simplefilter("ignore", DataWarning)  # The report's notes say the same.
             build_app(arguments)(arguments, prog_name="fourfold")
     except InputError as error:
-        print(wrap(for_command_line(f"Error: {error}")), file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:
-        # Python would report the closed pipe again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except MemoryError:
+        _fail("There is not enough memory for this input. Split it, or name fewer columns.")
+    except (BrokenPipeError, SystemExit) as ending:
+        # Typer answers a closed pipe with exit code 1, which here means that a requirement failed.
+        if not isinstance(ending, BrokenPipeError) and not isinstance(ending.__context__, BrokenPipeError):
+            raise
+        _drop_output()
         sys.exit(141)
+    except OSError as error:
+        _drop_output()
+        _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+
+
+def _fail(message: str) -> NoReturn:
+    print(wrap(for_command_line(f"Error: {message}")), file=sys.stderr)
+    sys.exit(2)
+
+
+def _drop_output() -> None:
+    """Python would report a failed write again when it flushes at exit."""
+    with suppress(OSError, ValueError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

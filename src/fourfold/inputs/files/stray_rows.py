@@ -99,10 +99,13 @@ def repeated_headers(batch: Batch) -> pl.Series | None:
         return None
     if any(titles[name] not in map(trimmed, values) for name, values in batch.values.items()):
         return None
-    if any(map(is_number, titles.values())):
-        return None
-    same = [stripped(batch.frame[name]) == title for name, title in titles.items()]
-    return pl.select(pl.all_horizontal(same).fill_null(False)).to_series()
+    texts = [stripped(batch.frame[name]) for name in titles]
+    repeats = pl.select(
+        pl.all_horizontal(text == titles[text.name] for text in texts).fill_null(False)
+    ).to_series()
+    # Raters A and B may give the grades A and B.
+    values = any(text.filter(~repeats).is_in(list(titles.values())).any() for text in texts)
+    return repeats if repeats.any() and not values and not any(map(is_number, titles.values())) else None
 
 
 def refuse_totals_and_units(batch: Batch, kept: pl.Series | None) -> None:

@@ -37,6 +37,9 @@ class Output:
         Path | None,
         Option(metavar="FILE", help="Write to this file. Its ending picks the format, such as .html."),
     ] = None
+    with_rows: Annotated[
+        bool, Option("--with-rows", help="Let a report list rows of the input, such as disputed items.")
+    ] = False
     figures: Annotated[Path | None, Option(metavar="DIR", help="Save each chart in this folder.")] = None
     figure_format: Annotated[
         str | None, Option(metavar="A,B", help="Of svg, png and pdf. The default is svg,png; pdf for LaTeX.")
@@ -78,7 +81,8 @@ class Output:
             _spare(inputs, [self.out], "out")
 
     def write(self, document: Document, inputs: Iterable[Path] = ()) -> None:
-        document = replace(document, notes=[for_command_line(note) for note in document.notes])
+        notes = [for_command_line(note) for note in document.notes]
+        document = replace(document, notes=notes, with_rows=self.with_rows)
         format = self.chosen_format
         if self.figures:
             document = self._save_figures(document, self.figures, inputs)

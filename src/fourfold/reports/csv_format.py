@@ -38,7 +38,7 @@ def _cell(value: Any) -> Any:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list):
-        value = ", ".join(map(str, value))
+        value = " | ".join(map(str, value))
     if not isinstance(value, str) or _NUMBER.fullmatch(value):
         return value
     # A spreadsheet would run this as a formula. After an apostrophe it is text.

@@ -33,6 +33,8 @@ class Grid:
     """The terminal shows only this many, and says so. Files hold every row."""
     estimates: Sequence[dict[str, Any]] = ()
     """Where each row is one estimate, their records. A page draws each interval beside its row."""
+    is_raw: bool = False
+    """It lists rows of the input, which a report that is sent on holds only when asked."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,8 @@ class Document:
     exit_code: int = 0
     closing: list[Section] = field(default_factory=list)
     """Sections that come after the notes."""
+    with_rows: bool = False
+    """The raw grids were asked for."""
 
     def layout(self) -> list[Section]:
         notes = [Section("Notes", [Note(note) for note in self.notes])] if self.notes else []

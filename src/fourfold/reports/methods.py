@@ -7,7 +7,7 @@ import fourfold
 from fourfold.evaluation.wording import percent
 from fourfold.formulas.metric import find_metric
 from fourfold.intervals.methods import describe_method
-from fourfold.reports.document import Block, Document, Note, Paragraph, Section
+from fourfold.reports.document import Block, Document, Grid, Note, Paragraph, Section
 
 Record = dict[str, Any]
 _CONVENTIONS = {
@@ -17,8 +17,17 @@ _CONVENTIONS = {
 
 
 def full_layout(document: Document) -> list[Section]:
-    """The layout of a report that is sent on: it ends with its methods and their sources."""
-    return [*document.layout(), *_methods(document)]
+    """The layout of a report that is sent on: no raw rows, and methods and sources at its end."""
+    sections = document.layout()
+    if not document.with_rows:
+        sections = [Section(section.title, list(map(_withheld, section.blocks))) for section in sections]
+    return [*sections, *_methods(document)]
+
+
+def _withheld(block: Block) -> Block:
+    if isinstance(block, Grid) and block.is_raw:
+        return Paragraph("This report holds no rows of the input. To list them here, add --with-rows.")
+    return block
 
 
 def _methods(document: Document) -> list[Section]:

@@ -48,9 +48,8 @@ def _block(block: _Shown) -> str:
     if isinstance(block, Grid):
         lines = [wrap(block.caption)] * bool(block.caption) + _grid(block)
         if block.most_rows is not None and len(block.rows) > block.most_rows:
-            lines.append(
-                f"The first {block.most_rows:,} of {len(block.rows):,} rows; the other formats have all."
-            )
+            where = "a report made --with-rows has" if block.is_raw else "the other formats have"
+            lines.append(f"The first {block.most_rows:,} of {len(block.rows):,} rows; {where} all.")
         return "\n".join(lines)
     if isinstance(block, Working):
         return marked(block.text)

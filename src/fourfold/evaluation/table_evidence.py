@@ -25,6 +25,9 @@ from fourfold.intervals.sample import Sample
 
 # When the variance rests on this many rows, the estimate is as good as normal.
 _LARGE = 100
+# In classes of fewer rows than this, the corrections to an average over classes fall short.
+_TINY_CLASS = 4
+_STEP = 1.08
 
 
 class TableEvidence(Evidence):
@@ -97,7 +100,11 @@ class TableEvidence(Evidence):
     def _inflation(self, request: Request) -> float:
         if self.freedom is None:
             return 1.0
-        return self.sample.design_effect(self.gradient()) * (request.critical(self.freedom) / request.z) ** 2
+        effect = (
+            self.sample.design_effect(self.gradient()) * (request.critical(self.freedom) / request.z) ** 2
+        )
+        # Rounded up to a few steps, so that the metrics of one table can share their draws.
+        return float(_STEP ** np.ceil(np.log(effect) / np.log(_STEP)))
 
     def classical(self, request: Request) -> Interval:
         if proportion := self.proportion():
@@ -231,7 +238,8 @@ class MeanEvidence(TallyEvidence):
         bias, stretch = self._bias(), sqrt(1 + repeats * self._variance_shortfall())
         centre = self.value + (repeats - 1) * bias
         low, high = (self.value - bias + stretch * (end - centre) for end in interval)
-        return replace(interval, low=low, high=high)
+        tiny = np.median(self.table.row_tally.actual[self.classes]) < _TINY_CLASS
+        return replace(interval, low=low, high=high, approximate=bool(tiny))
 
     def _bias(self) -> float:
         cells = self.table.layout.cells

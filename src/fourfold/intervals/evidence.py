@@ -78,7 +78,11 @@ class Evidence(ABC):
         if isnan(self.value):
             return request.answer(nan, nan, "none")
         if request.method is None:
-            return self.default(request).within(*self.bounds).holding(self.value)
+            found = self.default(request)
+            if isnan(found.low) or isnan(found.high):
+                # As with a single cluster: nothing shows how far the value may be out.
+                found = request.answer(*self.bounds, "whole range")
+            return found.within(*self.bounds).holding(self.value)
         if request.method == "classical":
             return self.classical(request)
         if request.method == "bootstrap":

@@ -110,6 +110,7 @@ DESCRIBED = {
     "mean of limits": Method("the means of the limits of their parts, some of which are infinite"),
     "percentile bootstrap": Method("percentile bootstrap intervals", (_EFRON,)),
     "fixed, not estimated": Method("single points, as the value is fixed and not estimated"),
+    "whole range": Method("the whole range of the metric, as there are too few independent units"),
     "none": Method("not given, as the value is undefined"),
 }
 

@@ -81,7 +81,7 @@ def dirichlet_draws(
         yield rng.standard_gamma(shapes, (size, len(shapes))) * weights
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _gammas(shapes: bytes, resamples: int, seed: int) -> Array:
     """The metrics of one table share their draws. Each cell's lie together, which makes sums quick."""
     column = np.frombuffer(shapes)[:, None]

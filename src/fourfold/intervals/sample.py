@@ -94,6 +94,7 @@ class Sample:
             terms = terms * np.array([bessel(size) for size in sizes])[self.strata]
         return Spread.of(terms.sum(), dot(terms, (gradient * self.row_weights) ** 2))
 
+    @np.errstate(invalid="ignore")
     def effective_size(self, exposure: Array) -> float:
         """Kish's effective number of rows (or clusters) among the cells that `exposure` marks."""
         if self.clusters is not None:

@@ -50,6 +50,11 @@ class Evidence(ABC):
         """Degrees of freedom, where there are few enough independent units to matter."""
         return self.sample.freedom
 
+    @property
+    def bias(self) -> float:
+        """About how much too high the value runs, where that is known."""
+        return 0.0
+
     def why_undefined(self) -> str:
         return self.metric.undefined
 

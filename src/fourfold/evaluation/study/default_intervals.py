@@ -5,7 +5,7 @@ Both start from the intervals of their parts, and so stay open where a part is a
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import isfinite, sqrt
+from math import isfinite
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from fourfold.formulas.arrays import Array
 from fourfold.intervals.closed_forms import score_interval
 from fourfold.intervals.evidence import Evidence
 from fourfold.intervals.interval import Interval, Request
+
+# The parts' own intervals see a rare class best. They count for this many informative rows.
+_MOVER_ROWS = 10
 
 
 @np.errstate(all="ignore")
@@ -26,29 +29,39 @@ def average_interval(joint: JointEvidence, averaged: int, request: Request) -> I
     low, high = joint.bounds
     if not np.isfinite([lows, highs]).all():
         return replace(request.answer(shares @ lows, shares @ highs, "mean of limits"), approximate=True)
+    apart = shares**2 @ np.array([part.spread.variance for part in parts])
+    together = joint.spread.variance / apart if apart > 0 and joint.spread.variance > 0 else 1.0
+    squares = np.array([together * shares**2 @ (side - values) ** 2 for side in (lows, highs)])
     if isfinite(high - low):
-        # Wilson's interval has (value - end)^2 = z^2 * (end - low) * (high - end) / size at either end.
-        ends = np.asarray(np.where(values - low > high - values, lows, highs))
-        scarcity = (values - ends) ** 2 / (ends - low) / (high - ends) / request.critical(joint.freedom) ** 2
-        scale = shares**2 @ np.nan_to_num(scarcity, nan=0).clip(0, 1)
-        if not joint.spread.variance > 0:
-            # With no variation to learn from, a row counts once, however many labels it has.
-            scale = max(scale, 1 / joint.sample.effective_size(np.ones(len(joint.sample.totals))))
-        interval = score_interval(
-            joint.value,
-            lambda truth: scale * (truth - low) * (high - truth),
-            joint.spread,
-            joint.bounds,
-            request,
-            "score",
-            joint.freedom,
+        pooled = np.array([*_pooled_interval(joint, lows, highs, request)])
+        trust = (
+            joint.spread.information / (joint.spread.information + _MOVER_ROWS)
+            if joint.spread.variance > 0
+            else 1
         )
-    else:
-        apart = shares**2 @ np.array([part.spread.variance for part in parts])
-        together = joint.spread.variance / apart if apart > 0 and joint.spread.variance > 0 else 1.0
-        below, above = (sqrt(together * shares**2 @ (side - values) ** 2) for side in (lows, highs))
-        interval = request.answer(joint.value - below, joint.value + above, "MOVER (mean)")
+        squares += trust * ((pooled - joint.value) ** 2 - squares)
+    below, above = np.sqrt(squares)
+    # The parts' noise averages out, but their bias does not.
+    below += shares @ np.array([part.bias for part in parts])
+    interval = request.answer(joint.value - below, joint.value + above, "MOVER (mean)")
     return replace(interval, approximate=any(each.approximate for each in intervals))
+
+
+def _pooled_interval(joint: JointEvidence, lows: Array, highs: Array, request: Request) -> Interval:
+    """A score interval for the average itself, on as many rows as the parts' intervals imply."""
+    (low, high), shares, values = joint.bounds, joint.slopes[: len(lows)], joint.values[: len(lows)]
+    # Wilson's interval has (value - end)^2 = z^2 * (end - low) * (high - end) / size at either end.
+    ends = np.asarray(np.where(values - low > high - values, lows, highs))
+    scarcity = (values - ends) ** 2 / (ends - low) / (high - ends) / request.critical(joint.freedom) ** 2
+    scale = shares**2 @ np.nan_to_num(scarcity, nan=0).clip(0, 1)
+    if not joint.spread.variance > 0:
+        # With no variation to learn from, a row counts once, however many labels it has.
+        scale = max(scale, 1 / joint.sample.effective_size(np.ones(len(joint.sample.totals))))
+
+    def model(truth: float) -> float:
+        return float(scale * (truth - low) * (high - truth))
+
+    return score_interval(joint.value, model, joint.spread, joint.bounds, request, "score", joint.freedom)
 
 
 def gap_interval(groups: Sequence[Evidence], request: Request) -> Interval:

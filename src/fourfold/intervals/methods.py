@@ -69,6 +69,11 @@ DESCRIBED = {
         "F intervals, widened to take in an interval that does not assume normal ratings",
         ("Shrout and Fleiss (1979), Psychological Bulletin 86:420",),
     ),
+    "generalised": Method(
+        "generalised confidence intervals, which allow for the choice of raters, "
+        "widened to take in an interval that does not assume normal ratings",
+        ("Tian and Cappelleri (2004), Statistics in Medicine 23:2125",),
+    ),
     "Gwet, Student's t": Method(
         "Student's t intervals with Gwet's linearised variance",
         ("Gwet (2008), British Journal of Mathematical and Statistical Psychology 61:29",),
@@ -110,7 +115,6 @@ DESCRIBED = {
     "mean of limits": Method("the means of the limits of their parts, some of which are infinite"),
     "percentile bootstrap": Method("percentile bootstrap intervals", (_EFRON,)),
     "fixed, not estimated": Method("single points, as the value is fixed and not estimated"),
-    "whole range": Method("the whole range of the metric, as there are too few independent units"),
     "none": Method("not given, as the value is undefined"),
 }
 

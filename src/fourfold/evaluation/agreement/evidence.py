@@ -12,7 +12,7 @@ from fourfold.evaluation.agreement.panel import Layout
 from fourfold.evaluation.agreement.working import working
 from fourfold.evaluation.estimate import Estimate
 from fourfold.formulas.arrays import Array, dot
-from fourfold.formulas.intraclass import Intraclass, MeanSquares, f_limits
+from fourfold.formulas.intraclass import Intraclass, MeanSquares, f_limits, icc
 from fourfold.formulas.krippendorff import IntervalAlpha, WeightedAlpha
 from fourfold.formulas.many_raters import Conger
 from fourfold.formulas.metric import Metric
@@ -22,6 +22,7 @@ from fourfold.inputs.labels import Label
 from fourfold.intervals.closed_forms import wald
 from fourfold.intervals.evidence import Evidence
 from fourfold.intervals.interval import Interval, Request
+from fourfold.intervals.resampling import percentiles
 from fourfold.intervals.sample import Sample, bessel
 
 # The widest array that one resample may need, if there are to be thousands.
@@ -123,10 +124,25 @@ class IntraclassEvidence(RatingsEvidence):
         return request.answer(*f_limits(self.squares, self.coefficient.form, request.tail), "F")
 
     def default(self, request: Request) -> Interval:
-        """F holds for normal ratings and allows for the choice of raters; the other needs no normality."""
+        """The wider of an interval for normal ratings and one that needs no normality."""
         normal = self.classical(request)
         if not isfinite(self.value) or isnan(normal.low):
             return request.answer(*self.bounds, "none (the items do not differ)")
+        method = "F, widened"
+        if self.coefficient.form[0] == "2":
+            normal, method = self._generalised(request), "generalised"
         free = super().default(request)
         low, high = float(np.fmin(normal.low, free.low)), float(np.fmax(normal.high, free.high))
-        return replace(free, low=low, high=high, method="F, widened")
+        return replace(free, low=low, high=high, method=method)
+
+    @np.errstate(all="ignore")
+    def _generalised(self, request: Request) -> Interval:
+        """Each mean square is drawn given its own degrees of freedom. F is too sure of a few raters."""
+        squares, rng = self.squares, np.random.default_rng(request.seed)
+        freedoms = {"items": squares.n - 1, "raters": squares.k - 1, "error": squares.noise("2")[1]}
+        drawn = {
+            name: getattr(squares, name) * freedom / rng.chisquare(freedom, 2 * request.resamples)
+            for name, freedom in freedoms.items()
+        }
+        values = icc(squares._replace(**drawn), self.coefficient.form)
+        return percentiles(values, replace(request, resamples=len(values)), "generalised")

@@ -16,6 +16,7 @@ METRICS = {
     "calibration_slope": {},
     "calibration_intercept": {},
     "observed_expected": {},
+    "ici": {},
     "net_benefit": {"threshold": 0.3},
     "partial_auc": {"specificity": (0.63, 0.97)},
 }
@@ -80,6 +81,36 @@ def test_logistic_calibration(case):
         found[key], found[f"{key}_se"] = estimate.value, estimate.se
         found[f"{key}_low"], found[f"{key}_high"] = estimate.interval(method="classical")
     assert_matches(case, found, relative=1e-7)
+
+
+@reference_cases("val_prob")
+def test_smooth_calibration(case):
+    scores = scores_of(case)
+    found = {key: scores.ici(share).value for key, share in {"e_avg": None, "e_90": 0.9, "e_max": 1}.items()}
+    found["spiegelhalter_z"], found["spiegelhalter_p"] = scores.spiegelhalter()
+    assert_matches(case, {**found, "brier": scores.brier().value})
+
+
+def test_the_smooth_curve_of_a_long_input_against_its_true_gap():
+    truth, score = forecasts(200_000, decimals=12)
+    index = ff.Scores(truth, score).ici()
+    assert index.low < np.mean(score - score**1.2) < index.high < index.low + 0.005
+
+
+def test_spiegelhalter_counts_a_cluster_once():
+    truth, score = forecasts()
+    thrice = ff.Scores(truth.repeat(3), score.repeat(3), cluster=np.arange(300).repeat(3))
+    assert thrice.spiegelhalter().z == pytest.approx(ff.Scores(truth, score).spiegelhalter().z, rel=0.01)
+
+
+@each_metric
+def test_a_label_with_no_known_cell_is_undefined(name, options):
+    truth, score = forecasts()
+    with pytest.warns(ff.DataWarning):
+        both = ff.Multilabel({"a": truth, "b": [None] * 300}, {"a": score, "b": score})
+    estimate = getattr(both.scores("b"), name)(**options)
+    assert estimate.undefined
+    assert estimate.record()["method"] == "none"
 
 
 @reference_cases("net_benefit")

@@ -39,7 +39,8 @@ def comparison_report(
         document.sections.append(_section(comparison.differences, gaps, models))
     if any(len(comparison) > 1 for comparison in comparisons):
         document.notes.append(
-            "Holm p allows for all the tests in its table together. Each interval holds on its own."
+            "Holm p allows for all the tests of one metric together (averages apart from labels). "
+            "Each interval holds on its own."
         )
     if explain:
         steps = [each.explain(confidence, method) for one in comparisons for each in one.differences]
@@ -56,12 +57,12 @@ def p_text(p_value: float | None) -> str:
 
 def _section(differences: Sequence[Difference], gaps: list[Record], models: list[Record]) -> Section:
     first = gaps[-1]
-    heading = title_of(first)
+    by_label = len({gap["label"] for gap in gaps}) > 1
+    heading = title_of(gaps[0])
     if first["threshold"] is not None:
         heading += f" at score >= {exact(first['threshold'])}"
     if first["prevalence"] is not None:
         heading += f", at prevalence {percent(first['prevalence'])}"
-    by_label = len({(gap["label"], gap["variant"]) for gap in gaps}) > 1
     if by_label:
         blocks = _label_grids(differences, gaps)
     else:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from math import nan, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
 from fourfold.counting.packed_scores import PackedScores
 from fourfold.counting.ranking import Ranking
-from fourfold.formulas.arrays import Array, dot, sum_by
+from fourfold.formulas.arrays import Array, dot
 from fourfold.formulas.probabilities import harm_of_false_alarm
 from fourfold.formulas.ranking import Sweep
 from fourfold.intervals.closed_forms import Proportion, wilson
@@ -15,21 +16,37 @@ from fourfold.intervals.interval import Interval, Request
 from fourfold.intervals.sample import Clusters, Sample
 
 
-def banded(ranking: Ranking, band_of: Callable[[Array], Array], bands: int) -> tuple[Sample, Array]:
-    """The sample whose cells are each band's positives, then each band's negatives; and their rows."""
+class Bands(NamedTuple):
+    sample: Sample
+    """Its cells are each band's positives, then each band's negatives."""
+    rows: Array
+    expected: Array
+    """The sum of the scores in each band."""
+
+
+def banded(ranking: Ranking, band_of: Callable[[Array], Array], bands: int) -> Bands:
+    """`band_of` must number the bands in the order of the scores, rising or falling."""
+
+    @np.errstate(invalid="ignore", over="ignore")
+    def count(scores: Array, sweep: Sweep) -> Array:
+        band, sums = band_of(scores), np.zeros((3, bands))
+        starts = np.append(0, np.flatnonzero(band[1:] != band[:-1]) + 1)[: len(band)]
+        for line, values in zip(
+            sums, (*sweep[:2], scores * (sweep.positives + sweep.negatives)), strict=True
+        ):
+            line[band[starts]] = np.add.reduceat(values, starts)
+        return sums
+
+    with np.errstate(invalid="ignore", over="ignore"):
+        sums = np.sum(ranking.map_scores(count), axis=0)
     if isinstance(ranking, PackedScores):
-
-        def count(scores: Array, sweep: Sweep) -> Array:
-            band = band_of(scores)
-            return np.append(sum_by(band, sweep.positives, bands), sum_by(band, sweep.negatives, bands))
-
-        totals = np.sum(ranking.map_scores(count), axis=0)
-        return Sample(totals, totals), totals
+        totals = sums[:2].ravel()
+        return Bands(Sample(totals, totals), totals, sums[2])
     band = band_of(ranking.scores)
     cell, rows = np.append(band, band + bands), ranking.membership
     weights = ranking.weights.sum_by(cell, 2 * bands)
     clusters = rows and Clusters.of(rows.cluster.codes, cell[rows.cell], rows.weights.totals)
-    return Sample(weights.totals, weights.squares, clusters=clusters), weights.rows
+    return Bands(Sample(weights.totals, weights.squares, clusters=clusters), weights.rows, sums[2])
 
 
 def band_edges(ranking: Ranking, each_class: int, around: float | None = None) -> Array:
@@ -50,7 +67,7 @@ def band_edges(ranking: Ranking, each_class: int, around: float | None = None) -
     return np.asarray(counts.scores[np.unique(np.concatenate(places).clip(0, distinct - 1))])
 
 
-def banded_at(ranking: Ranking, edges: Array) -> tuple[Sample, Array]:
+def banded_at(ranking: Ranking, edges: Array) -> Bands:
     """Laid out like the ranking's own cells, as if each score had been lowered to its band's edge."""
     return banded(ranking, lambda scores: (-edges).searchsorted(-scores), len(edges))
 

@@ -67,7 +67,7 @@ class MovedAveragePrecisionEvidence(RankingEvidence):
         # Precision counts only where recall rises, so a band without positives can join the next.
         found = counts.sweep.tp[len(counts.scores) - 1 - counts.scores[::-1].searchsorted(edges)]
         edges = edges[(np.diff(found, prepend=0) > 0) | (edges == edges[-1])]
-        bands = banded_at(self.ranking, edges)[0]
+        bands = banded_at(self.ranking, edges).sample
         totals, squares = (cells.reshape(2, -1) for cells in (bands.totals, bands.squares))
         typical = squares.sum(axis=1) / totals.sum(axis=1)
         # Half an independent row of each class at each end; a limit leaves out those that would favour it.

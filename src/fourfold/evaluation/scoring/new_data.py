@@ -40,7 +40,7 @@ def _folds(sample: Sample, rows: Array) -> Iterator[Array]:
 def corrected_rates(ranking: Ranking, rule: Rule, threshold: float) -> Array:
     """The flagged shares of the positives and of the negatives, less what tuning adds to each."""
     edges = band_edges(ranking, _BANDS_A_CLASS, around=threshold)
-    sample, rows = banded_at(ranking, edges)
+    sample, rows, _ = banded_at(ranking, edges)
     flattery, each = np.zeros(2), np.arange(_FOLDS)
     for folds in _folds(sample, rows):
         rest = sample.totals - folds

@@ -200,6 +200,7 @@ class ObservedExpectedEvidence(ProbabilityEvidence):
 class EceEvidence(ProbabilityEvidence):
     metric = probabilities.ece
 
+    @np.errstate(all="ignore")
     def evaluate(self) -> float:
         parts = self.stream(lambda f: np.append(probabilities.bin_gaps(f, **self.options), f.total))
         sums = np.sum(parts, axis=0)
@@ -244,7 +245,9 @@ class LineEvidence(ProbabilityEvidence):
         return self.metric is recalibration.calibration_slope or self.options["joint"]
 
     def evaluate(self) -> float:
-        self.line = recalibration.fit_line(self.forecasts, self.free_slope)
+        self.line = recalibration.Line(nan, nan)
+        if any(self.ranking.class_rows):
+            self.line = recalibration.fit_line(self.forecasts, self.free_slope)
         return float(self.line[self.metric is recalibration.calibration_slope])
 
     @cached_property
@@ -286,6 +289,8 @@ class LineEvidence(ProbabilityEvidence):
         return wald(self.value, self.se, request, "Wald")
 
     def why_undefined(self) -> str:
+        if not any(self.ranking.class_rows):
+            return "there are no rows"
         counts = self.ranking.counts
         if wrong := recalibration.sure_and_wrong(Forecasts.of_cells(counts.scores, counts.weights.rows)):
             return f"a probability of exactly 0 or 1 was wrong in {counted(wrong, 'row')}"

@@ -11,10 +11,12 @@ from fourfold.errors import InputError, check_choice
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.scoring import probability_evidence as evidence
 from fourfold.evaluation.scoring.bands import banded, net_benefit_interval, share
+from fourfold.evaluation.scoring.smooth_evidence import IciEvidence
 from fourfold.evaluation.tables import Table
 from fourfold.evaluation.wording import exact
-from fourfold.formulas.arrays import Array, sum_by
+from fourfold.formulas.arrays import Array
 from fourfold.formulas.probabilities import bin_of, harm_of_false_alarm
+from fourfold.formulas.smooth_calibration import Spiegelhalter, spiegelhalter
 from fourfold.inputs.audit import Audit
 from fourfold.inputs.numbers import as_number, as_share
 from fourfold.intervals.closed_forms import wilson
@@ -65,6 +67,24 @@ class ProbabilityMetrics:
         found = evidence.ObservedExpectedEvidence(self._probabilities("observed_expected"))
         return Estimate(found, self._audit.rows_used)
 
+    def ici(self, quantile: float | None = None) -> Estimate:
+        """The mean gap between probability and a lowess curve of the outcome; or a `quantile` of the gaps."""
+        if quantile is not None and not 0 < as_number(quantile, "quantile") <= 1:
+            raise InputError(
+                f"`quantile=` is {quantile!r}; give a share up to 1, like 0.9, or 1 for the largest."
+            )
+        variant = None if quantile is None else f"quantile {exact(quantile)}"
+        return Estimate(IciEvidence(self._probabilities("ici"), quantile), self._audit.rows_used, variant)
+
+    def spiegelhalter(self) -> Spiegelhalter:
+        """Spiegelhalter's `z` and `p_value`, for the hypothesis that every probability is right."""
+        brier = evidence.BrierEvidence(self._probabilities("spiegelhalter"))
+        forecasts, sample = brier.forecasts, brier.sample
+        tilt = 1 - 2 * forecasts.scores
+        excess = np.append((1 - forecasts.scores) * tilt, -forecasts.scores * tilt)
+        bunching = sample.design_effect(excess - excess @ sample.totals / forecasts.total)
+        return spiegelhalter(forecasts, sample.squares.reshape(2, -1).sum(axis=0), bunching)
+
     def net_benefit(self, threshold: float) -> Estimate:
         """Finds per row, less false alarms weighted by the odds of the risk at which one would act."""
         threshold = 0.0 if as_number(threshold, "threshold") == 0 else as_share(threshold, "threshold")
@@ -79,10 +99,7 @@ class ProbabilityMetrics:
         ranking, request = self._probabilities("calibration"), Request(confidence)
         edges = self._bin_edges(bins, strategy)
         bins = len(edges) - 1
-        sample, rows = banded(ranking, lambda scores: bin_of(scores, edges), bins)
-        expected = ranking.map_scores(
-            lambda scores, sweep: sum_by(bin_of(scores, edges), scores * (sweep[0] + sweep[1]), bins)
-        )
+        sample, rows, expected = banded(ranking, lambda scores: bin_of(scores, edges), bins)
         rows, totals = (cells.reshape(2, -1).sum(axis=0) for cells in (rows, sample.totals))
         filled, cell = rows.nonzero()[0], np.arange(2 * bins)
         observed = [share(sample, cell < bins, cell % bins == number) for number in filled]
@@ -90,7 +107,7 @@ class ProbabilityMetrics:
         columns = {
             "bin_low": edges[filled],
             "bin_high": edges[filled + 1],
-            "predicted": np.sum(expected, axis=0)[filled] / totals[filled],
+            "predicted": expected[filled] / totals[filled],
             "observed": [rate.share for rate in observed],
             "low": low,
             "high": high,
@@ -104,7 +121,7 @@ class ProbabilityMetrics:
         cuts = (
             np.arange(1, 100) / 100 if thresholds is None else np.unique(as_shares(thresholds, "thresholds"))
         )
-        sample, _ = banded(ranking, lambda scores: cuts.searchsorted(scores, "right"), len(cuts) + 1)
+        sample = banded(ranking, lambda scores: cuts.searchsorted(scores, "right"), len(cuts) + 1).sample
         tp, fp = sample.totals.reshape(2, -1)[:, ::-1].cumsum(axis=1)[:, ::-1] / sample.totals.sum()
         harm, band = harm_of_false_alarm(cuts), np.arange(len(cuts) + 1)
         intervals = (net_benefit_interval(sample, band > at, cut, request) for at, cut in enumerate(cuts))

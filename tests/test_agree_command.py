@@ -164,3 +164,9 @@ def test_bad_plans(cli, options, message):
     done = cli("plan", *options.split(), "--half-width", 0.1)
     assert done.code == 2
     assert message in done.words
+
+
+def test_decimal_commas_and_short_names(cli, write):
+    path = write("pt;a;b\nA;1,5;1,7\nB;2,25;2,5\nC;3,1;3,3\nD;4,3;4,2\n")
+    expected = ff.Ratings([[1.5, 1.7], [2.25, 2.5], [3.1, 3.3], [4.3, 4.2]]).icc().value
+    assert cli("agree", path, "--format", "json").estimate("icc", variant="2,1")["value"] == approx(expected)

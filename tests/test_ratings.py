@@ -256,3 +256,24 @@ def test_empty_mirrored_cells_count_for_nothing():
     for test in (pair.bowker(), pair.stuart_maxwell()):
         assert (test.statistic, *test.freedom) == approx((4**2 / 8, 1))
     assert ff.Confusion.from_counts([[5, 0], [0, 5]]).mcnemar().p_value == 1
+
+
+def test_a_number_that_no_person_gave_can_be_on_the_scale():
+    table = np.array([[1, 1, 1], [2, 2, 3], [4, 5, 3], [5, 5, 5], [1, 2, 2], [4, 4, 4.0]])
+    judgement = ff.Ratings(table).judge(2, "linear")
+    kappas = [cohen(table[:, 2], each, weights="linear", labels=[1, 2, 3, 4, 5]) for each in table.T[:2]]
+    assert (judgement.off_scale, judgement.judge_kappa.value) == approx((0, np.mean(kappas)))
+    # With quadratic weights, kappa is Lin's concordance correlation.
+    rng = np.random.default_rng(0)
+    person, judge = rng.normal(size=50) + rng.normal(0, 0.5, (2, 50))
+    lin = (
+        2 * np.cov(person, judge, ddof=0)[0, 1] / (person.var() + judge.var() + (person - judge).mean() ** 2)
+    )
+    assert ff.Ratings({"p": person, "j": judge}, judge="j").judge(
+        weights="quadratic"
+    ).judge_kappa.value == approx(lin)
+
+
+def test_many_whole_numbers_are_measurements():
+    table = 2 * np.arange(60_000)[:, None] + np.array([0, 1])
+    assert 1 - ff.Ratings(table).alpha("interval").value == approx(0.5 / table.var(ddof=1), rel=1e-5)

@@ -10,7 +10,7 @@ import numpy as np
 from fourfold.counting.encoding import Coded, encode, encode_ids, join
 from fourfold.errors import InputError, counted, quoted
 from fourfold.formulas.arrays import Array
-from fourfold.inputs.columns import Column
+from fourfold.inputs.columns import Column, library_of
 from fourfold.inputs.labels import Label, as_label, in_display_order
 from fourfold.inputs.numbers import Weights
 
@@ -151,6 +151,8 @@ def from_rows(rating: Coded, raters: Sequence[str]) -> Sheet:
 
 def ids_in_order(column: Column, role: str) -> Coded:
     """Ids numbered as they first appear. Whole numbers stay in an array, as there may be millions."""
+    if library_of(column) == "polars" and (texts := _polars_texts(column)):
+        return texts
     codes, values, _ = encode(column, role)
     whole = isinstance(values, range) or (isinstance(values, np.ndarray) and values.dtype.kind in "iu")
     if not whole:
@@ -163,6 +165,18 @@ def ids_in_order(column: Column, role: str) -> Coded:
     if isinstance(values, range):
         return Coded(places[codes], order + values.start)  # type: ignore[arg-type]
     return Coded(places[codes], np.asarray(values, None if whole else object)[order])  # type: ignore[arg-type]
+
+
+def _polars_texts(column: Column) -> Coded | None:
+    import polars as pl
+
+    if column.dtype not in (pl.String, pl.Categorical) or column.has_nulls():
+        return None
+    ids = column.unique(maintain_order=True).cast(pl.String)
+    if (ids.str.strip_chars() == "").any():
+        return None
+    codes = column.cast(pl.String).cast(pl.Enum(ids)).to_physical().to_numpy()
+    return Coded(codes.astype(np.intp), ids.to_numpy())
 
 
 def raters_by_name(rater: Coded) -> tuple[Array, tuple[str, ...]]:

@@ -35,7 +35,7 @@ class Sorting(NamedTuple):
 class _Column:
     def __init__(self, cells: Iterable[Any]) -> None:
         cells = list(cells)
-        meanings = {cell: as_label(cell) for cell in set(cells) if str(cell).lower() not in _MISSING_WORDS}
+        meanings = {cell: _meaning(cell) for cell in set(cells) if str(cell).lower() not in _MISSING_WORDS}
         labels = [label for cell in cells if (label := meanings.get(cell)) is not None]
         self.size = len(labels)
         self.tally: Counter[Label] = Counter(map(_folded, labels))
@@ -64,6 +64,11 @@ class _Column:
             return True
         shares = self.share_in(other), other.share_in(self)
         return max(shares) >= 0.5 and min(shares) >= 0.1
+
+
+def _meaning(cell: Any) -> Label:
+    decimal_comma = isinstance(cell, str) and re.fullmatch(r"-?[0-9]+,[0-9]+", cell)
+    return as_label(cell.replace(",", ".") if decimal_comma else cell)
 
 
 def _folded(label: Label) -> Label:
@@ -135,4 +140,5 @@ def _stands_out(name: str, raters: dict[str, _Column]) -> bool:
 def looks_like_ratings(first_row: Sequence[str], sample: Iterable[Sequence[Any]]) -> bool:
     """A header's cells are neither numbers nor values of the rows below."""
     header = _Column(first_row)
-    return bool(header.numbers) or any(header.tally.keys() & _Column(cells).tally for cells in sample)
+    graded = (column for column in map(_Column, sample) if not column.all_differ)
+    return bool(header.numbers) or any(header.tally.keys() & column.tally for column in graded)

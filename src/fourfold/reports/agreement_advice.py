@@ -64,7 +64,10 @@ def _add_tests(document: Document, pair: Confusion, summary: RatingsSummary, fir
     blocks: list[Block] = [Paragraph(f"{test!r}.") for test in tests]
     if two or ordered:
         higher, lower = pair._higher_and_lower()
-        does = f"alone says {quoted(pair.labels[1])}" if two else "grades higher"
+        label = pair.labels[1] if pair.positive is None else pair.positive
+        if two and label == pair.labels[0]:
+            higher, lower = lower, higher
+        does = f"alone says {quoted(label)}" if two else "grades higher"
         blocks.insert(
             1, Paragraph(f"{first} {does} on {counted(higher, 'item')}, and {second} on {lower:,.0f}.")
         )

@@ -11,13 +11,13 @@ from fourfold.counting.rating_sheet import Sheet
 from fourfold.errors import InputError, counted, listing, quoted
 from fourfold.evaluation.agreement.coefficients import mean_kappa
 from fourfold.evaluation.agreement.pairs import confusion_of
-from fourfold.evaluation.agreement.panel import Panel, rater_number
+from fourfold.evaluation.agreement.panel import Panel, numeric_classes, rater_number
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.tables import Summary
 from fourfold.evaluation.wording import figure
 from fourfold.formulas import rater_pairs
 from fourfold.formulas.arrays import Array
-from fourfold.inputs.labels import Label, as_label, in_display_order
+from fourfold.inputs.labels import Label, as_label, in_display_order, numeric_value
 
 _MOST_CLASSES = 200
 
@@ -34,6 +34,7 @@ class Judgement(Summary):
         self, people: Panel, sheet: Sheet, name: str, weights: Any, confidence: float, method: str | None
     ) -> None:
         """`sheet` has everyone's ratings, and `people` all but the judge's."""
+        measured, people = people.measured, _on_whole_scale(people, sheet, name)
         credit, classes = people.classes.agreement_weights(weights), people.classes
         replies, strays = _replies(sheet, name, people)
         rows = np.ones(sheet.size) if sheet.weights is None else sheet.weights.rows
@@ -55,7 +56,7 @@ class Judgement(Summary):
         )
         agreed = np.where(replies >= 0, _where_people_agree(people), -1)
         self.recall: dict[Label, Estimate] = {}
-        if (agreed >= 0).any():
+        if (agreed >= 0).any() and not measured:
             confusion = confusion_of(people, agreed, replies, strays, oriented=True)
             sizes = np.bincount(agreed[agreed >= 0], rows[agreed >= 0])
             for number in np.flatnonzero(sizes)[:_MOST_CLASSES]:
@@ -89,6 +90,26 @@ class Judgement(Summary):
             )
         if self.missing:
             yield f"The judge has no reply for {counted(self.missing, 'item')}, left out of both its kappas."
+
+
+def _on_whole_scale(people: Panel, sheet: Sheet, name: str) -> Panel:
+    """Unless the classes are stated, a number that no person happened to give can still be on the scale."""
+    values = people.classes.values
+    if (
+        people.classes.stated
+        or values is None
+        or any(isinstance(label, str) for label in people.classes.labels)
+    ):
+        return people
+    codes = np.unique(sheet.rating.codes[sheet.rater == rater_number(sheet, name)])
+    replies = np.array([numeric_value(as_label(sheet.rating.values[code])) for code in codes], dtype=float)
+    between = (values.min() < replies) & (replies < values.max()) & (replies % 1 == 0)
+    scale = np.union1d(values, replies[np.isfinite(replies) if people.measured else between])
+    if len(scale) == len(values):
+        return people
+    classes = numeric_classes(scale)
+    rating = Coded(scale.searchsorted(values)[people.sheet.rating.codes], classes.labels)
+    return Panel(replace(people.sheet, rating=rating), classes)
 
 
 def _replies(sheet: Sheet, name: str, people: Panel) -> tuple[Array, tuple[Label, ...]]:

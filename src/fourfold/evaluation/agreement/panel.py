@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.counting.encoding import Coded
 from fourfold.counting.rating_patterns import Patterns, count_patterns
-from fourfold.counting.rating_sheet import Sheet, as_number_array
+from fourfold.counting.rating_sheet import MANY_VALUES, Sheet, as_number_array
 from fourfold.errors import InputError, counted, listing, quoted
 from fourfold.formulas.agreement_weights import AgreementWeights
 from fourfold.formulas.arrays import Array
@@ -66,7 +66,11 @@ class _Numbers(Classes):
 
     @cached_property
     def values(self) -> Array:
-        return np.array(self.labels)
+        return np.array(self.labels, dtype=float)
+
+
+def numeric_classes(distinct: Array) -> Classes:
+    return _Numbers(tuple((distinct if (distinct % 1).any() else distinct.astype(np.int64)).tolist()))
 
 
 @dataclass(eq=False)
@@ -179,11 +183,13 @@ def rater_number(sheet: Sheet, name: Any) -> int:
 def settle(sheet: Sheet, stated: Stated) -> Panel:
     codes, values, order = sheet.rating
     used = _used(codes, len(values))
-    numbers = as_number_array(values) if stated.labels is None and order is None else None
+    numbers = (
+        as_number_array(values) if stated.labels is None and not order and len(used) > MANY_VALUES else None
+    )
     lookup = np.zeros(len(values), np.intp)
-    if numbers is not None and np.isfinite(numbers[used]).all() and (numbers[used] % 1).any():
+    if numbers is not None and (abs(numbers[used]) < 2**53).all():
         distinct, lookup[used] = np.unique(numbers[used], return_inverse=True)
-        classes: Classes = _Numbers(tuple(distinct.tolist()))
+        classes: Classes = numeric_classes(distinct)
     else:
         labels = [as_label(values[code]) for code in used.tolist()]
         classes = settle_classes(stated, dict.fromkeys(labels), orders=[order] if order else [], role="table")

@@ -166,7 +166,9 @@ def test_bad_plans(cli, options, message):
     assert message in done.words
 
 
-def test_decimal_commas_and_short_names(cli, write):
-    path = write("pt;a;b\nA;1,5;1,7\nB;2,25;2,5\nC;3,1;3,3\nD;4,3;4,2\n")
+@pytest.mark.parametrize("row", ["{};{};{}\n", '{},"{}","{}"\n'])
+def test_decimal_commas_and_short_names(cli, write, row):
+    lines = ["pt a b", "A 1,5 1,7", "B 2,25 2,5", "C 3,1 3,3", "D 4,3 4,2"]
+    path = write("".join(row.format(*line.split()) for line in lines))
     expected = ff.Ratings([[1.5, 1.7], [2.25, 2.5], [3.1, 3.3], [4.3, 4.2]]).icc().value
     assert cli("agree", path, "--format", "json").estimate("icc", variant="2,1")["value"] == approx(expected)

@@ -47,9 +47,7 @@ class RatingFile:
             raise InputError(f"--raters names {counted(len(people), 'rater')}; agreement needs two or more.")
         columns = [*people, *filter(None, [self.judge])]
         item = item or self._find_ids(columns)
-        frame = self.reading.read(
-            self.file, columns, ids=[item, self.cluster], header=self.header is not False
-        )
+        frame = self._read(columns, [item, self.cluster])
         if item is None:
             about.append("Items are numbered from 1, in the order of the rows that are not empty.")
         elif len(kept := _without_repeats(frame, item, repeats)) < len(frame):
@@ -71,9 +69,7 @@ class RatingFile:
             raise InputError("--long has one rating a row and names the items, so drop --item and --count.")
         self._check_first_row(columns)
         item, rater, label = columns
-        frame = self.reading.read(
-            self.file, [label], ids=[item, rater, self.cluster], header=self.header is not False
-        )
+        frame = self._read([label], [item, rater, self.cluster])
         if raters is not None:
             known = frame[rater].unique().sort().to_list()
             if unknown := [name for name in raters if name not in known]:
@@ -88,6 +84,29 @@ class RatingFile:
         if len(ratings.raters) < 2 - bool(self.judge):
             raise InputError(f"Column {rater!r} names one rater; agreement needs two or more. Check --long.")
         return ratings, [f"Item: {item}. Rater: {rater}. Rating: {label}. {counted(len(frame), 'row')} read."]
+
+    def _read(self, columns: list[str], ids: list[str | None]) -> "pl.DataFrame":
+        header = self.header is not False
+        frame = self.reading.read(self.file, columns, ids=ids, header=header)
+        if self._may_be_numbers:
+            cells = self._cells(frame, columns)
+            if cells.str.contains(",").any() and cells.str.contains(r"^-?[0-9][0-9,.]*$").all():
+                return self.reading.read(self.file, [], numbers=columns, ids=ids, header=header)
+        return frame
+
+    @property
+    def _may_be_numbers(self) -> bool:
+        return self.labels is None and self.order is None and self.level != "nominal"
+
+    def _cells(self, frame: "pl.DataFrame", columns: list[str]) -> "pl.Series":
+        """The distinct ratings that were read as text."""
+        import polars as pl
+
+        texts = [
+            frame[name].unique().cast(pl.String) for name in columns if not frame[name].dtype.is_numeric()
+        ]
+        cells = pl.concat([pl.Series(dtype=pl.String), *texts]).drop_nulls()
+        return cells.filter(~cells.is_in(self._options()["ignore"] or []))
 
     def _options(self) -> dict[str, Any]:
         shared = {name: value for name, value in self.reading.arguments().items() if name != "count"}
@@ -105,9 +124,8 @@ class RatingFile:
         """Measurements are numbers, so 2.5 is 2.50; codes for classes stay as they were written."""
         import polars as pl
 
-        if self.labels is None and self.order is None and self.level != "nominal":
-            cells = pl.concat([frame[name].unique().cast(pl.String) for name in columns]).drop_nulls()
-            cells = cells.filter(~cells.is_in(self._options()["ignore"] or []))
+        if self._may_be_numbers:
+            cells = self._cells(frame, columns)
             if (
                 cells.str.contains(".", literal=True).any()
                 and not cells.cast(pl.Float64, strict=False).has_nulls()

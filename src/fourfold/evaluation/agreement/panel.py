@@ -148,7 +148,7 @@ class Panel:
         if len(classes.labels) <= _MOST_GRADES and (self.fractions < 2 or len(classes.labels) < 6):
             return False
         items, weights, _, _ = self.anonymous.patterns
-        return bool(Observed(items, AgreementWeights(items.classes)).value(weights.totals) < 0.5)
+        return not Observed(items, AgreementWeights(items.classes)).value(weights.totals) >= 0.5
 
     def refuse_measurements(self) -> None:
         if self.fractions > 1 and self.measured:

@@ -254,7 +254,10 @@ def test_limits(evaluate, monkeypatch):
     assert_refused(evaluate("y,p" + ",x" * 100_000 + "\n1,1\n"), "100,002 columns", "limit")
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1048576"] = "y", "stray"
-    assert_refused(evaluate(saved(book)), "'XFD' and row 1,048,576", "limit")
+    assert_refused(evaluate(saved(book)), "column 16,384 and row 1,048,576", "limit")
+    rows = b'<table:table-row table:number-rows-repeated="9000000">'
+    repeated = edited(Saved(["y", "p"], [["1", "1"]]).ods(), "content.xml", b"<table:table-row>", rows)
+    assert_refused(evaluate(repeated), "column 2 and row 18,000,000", "limit")
 
 
 def program(*arguments, **pipes):

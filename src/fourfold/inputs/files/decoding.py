@@ -18,7 +18,8 @@ def as_utf8(content: Content, encoding: str | None) -> Content:
         raise InputError(f"`encoding=` is {encoding!r}; give a name like utf-8, cp1252 or utf-16.") from None
     if name in ("ascii", "utf-8", "utf-8-sig"):
         return content
-    return spooled(content.place, (text.encode(errors="replace") for text in decoded(content, name)))
+    chunks = (text.encode(errors="replace") for text in decoded(content, name))
+    return content.derived(name, lambda: spooled(content.place, chunks))
 
 
 def _detected(content: Content) -> str:

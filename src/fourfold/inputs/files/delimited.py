@@ -11,7 +11,14 @@ from fourfold.errors import InputError
 from fourfold.inputs.files import csv_text
 from fourfold.inputs.files.cells import filled
 from fourfold.inputs.files.decoding import as_text
-from fourfold.inputs.files.headers import MAX_HEADER_ROW, Cells, check_width, column_titles, find_header
+from fourfold.inputs.files.headers import (
+    MAX_COLUMNS,
+    MAX_HEADER_ROW,
+    Cells,
+    check_width,
+    column_titles,
+    find_header,
+)
 from fourfold.inputs.files.layout import TAIL_ROWS, Layout, Types
 from fourfold.inputs.files.request import Request
 from fourfold.inputs.files.sources import CHUNK, Content, View
@@ -117,6 +124,9 @@ def delimited_layout(content: Content, request: Request) -> DelimitedLayout:
     for lines in (_SHORT_HEAD, MAX_HEADER_ROW + _SHORT_HEAD):
         start = _first_lines(view, lines)
         text = as_text(start, content.place)
+        for line in text.split("\n"):
+            if len(line) > MAX_COLUMNS and '"' not in line and "\r" not in line[:-1]:
+                check_width(1 + max(map(line.count, _SEPARATORS)), content.place)
         separator, rows, at, found = _best_reading(text, request.known)
         if len(start) == len(view) or (found == len(request.known) and at < _SHORT_HEAD // 2):
             break

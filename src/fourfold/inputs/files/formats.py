@@ -27,7 +27,9 @@ def layout_of(content: Content, request: Request) -> Layout:
     if content.view()[:5] == b"PAR1\x15":
         return parquet_layout(content)
     text = as_utf8(content, request.encoding)
-    return json_layout(text) if _JSON.match(text.view()) else delimited_layout(text, request)
+    if _JSON.match(text.view()):
+        return text.derived("json", lambda: json_layout(text))
+    return delimited_layout(text, request)
 
 
 @contextmanager

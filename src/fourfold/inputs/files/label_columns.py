@@ -3,9 +3,10 @@
 import json
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
@@ -40,6 +41,14 @@ class Labels:
     @property
     def texts(self) -> list[str]:
         return sorted({text for text in self.meanings.values() if text is not None})
+
+    @cached_property
+    def uses(self) -> Counter[str | None]:
+        """The number of rows with each label."""
+        uses: Counter[str | None] = Counter()
+        for value, rows in self.column.alias("value").value_counts().iter_rows():
+            uses[self.meanings.get(value)] += rows
+        return uses
 
     def rows_with(self, texts: Collection[str]) -> pl.Series:
         values = [value for value, text in self.meanings.items() if text in texts]
@@ -108,14 +117,14 @@ def settle_case(columns: list[Labels], request: Request, origins: Origins) -> No
                 spellings[unicodedata.normalize("NFKC", text).casefold()].setdefault(text, labels)
     merged: dict[str, str | None] = {}
     for twins in (twins for twins in spellings.values() if len(twins) > 1):
-        uses = {text: labels.rows_with([text]) for text, labels in twins.items()}
-        usual, *others = sorted(twins, key=lambda text: (columns.index(twins[text]), -uses[text].sum()))
+        usual, *others = sorted(twins, key=lambda text: (columns.index(twins[text]), -twins[text].uses[text]))
         if request.case is None:
             remedy = (
                 f", and column {twins[usual].column.name!r} has {quoted(usual)}. If they are one label, "
                 'give `case="merge"`; if they are different labels, `case="keep"`.'
             )
-            raise origins.fault(twins[others[0]].column, uses[others[0]], remedy)
+            rare = twins[others[0]]
+            raise origins.fault(rare.column, rare.rows_with(others[:1]), remedy)
         merged |= dict.fromkeys(others, usual)
     for labels in columns if merged else ():
         labels.rename(merged)

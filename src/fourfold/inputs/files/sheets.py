@@ -1,35 +1,21 @@
 """Excel and ODS workbooks."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from io import BytesIO
 
 import fastexcel
 import polars as pl
 
-from fourfold.errors import InputError, listing, quoted
-from fourfold.inputs.files.cells import SPACES, UNSAVED_FORMULA, folded, trimmed
+from fourfold.errors import InputError, listing
+from fourfold.inputs.files.cells import SPACES, folded, trimmed
 from fourfold.inputs.files.headers import MAX_HEADER_ROW, Cells, column_titles, find_header
 from fourfold.inputs.files.layout import TAIL_ROWS, FrameLayout
 from fourfold.inputs.files.request import Request
-from fourfold.inputs.files.sources import Content, check_unpacked_size
-
-MAX_SHEET_CELLS = 50_000_000
-_SHEET_PARTS = re.compile(r"xl/worksheets/[^/]+\.xml|content\.xml")
-# fastexcel reads an error as an empty cell. Marked as text, it comes through, and can be reported.
-_ERRORS_AS_TEXT = (
-    (b' t="e"', rb'(<(?:\w+:)?c [^>]*)t="e"', rb'\1t="str"'),
-    (b'value-type="error"', rb' office:(?:string-)?value="0?"(?=[^>]*value-type="error")', b""),
-    (
-        b"</f><v",
-        rb'<c (r="\w+")(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f><v(?: ?/>|></v>)',
-        rb'<c \1 t="str"><v>%s</v>' % UNSAVED_FORMULA.encode(),
-    ),
-)
+from fourfold.inputs.files.sources import Content
+from fourfold.inputs.files.workbook_xml import prepared
 
 
 @dataclass(eq=False)
@@ -55,22 +41,26 @@ def sheet_layout(content: Content, request: Request) -> SheetLayout:
 def read_sheet(content: Content, request: Request) -> tuple[str, pl.DataFrame]:
     """What to call the sheet that is meant, and its cells as text, from row 1."""
     with _as_workbook(content.place):
-        book = fastexcel.read_excel(_prepared(content))
+        book = content.derived("book", lambda: fastexcel.read_excel(prepared(content)))
         name = _chosen_sheet(book, request, content.place)
-        texts, numbers = (
-            book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars()
-            for kind in ("string", "float")
-        )
+        cells = content.derived(("sheet", name), lambda: _as_text(book, name))
     place = f"sheet {name!r} of {content.place}" if len(book.sheet_names) > 1 else content.place
-    if texts.is_empty():
+    if cells.is_empty():
         raise InputError(f"There is nothing in {place}. Check that it is the right one.")
-    # As text, fastexcel rounds numbers to nine decimals, which would tie scores.
-    return place, pl.DataFrame(
-        number.cast(pl.String).zip_with(
-            (text.cast(pl.Float64, strict=False) != number).fill_null(False), text
-        )
-        for text, number in zip(texts, numbers, strict=True)
-    )
+    return place, cells
+
+
+def _as_text(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
+    """As text fastexcel rounds numbers to nine decimals, which would tie scores; those are read again."""
+
+    def loaded(kind: fastexcel.DType) -> pl.DataFrame:
+        return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars()
+
+    columns = []
+    for text, number in zip(loaded("string"), loaded("float"), strict=True):
+        rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
+        columns.append(number.cast(pl.String).zip_with(rounded, text) if rounded.any() else text)
+    return pl.DataFrame(columns)
 
 
 @contextmanager
@@ -115,45 +105,3 @@ def _chosen_sheet(book: fastexcel.ExcelReader, request: Request, place: str) -> 
     if len(best) != 1:
         raise InputError(f"{place} has the sheets {listing(best, 30)}. Choose one with `sheet=`.")
     return best[0]
-
-
-def _prepared(content: Content) -> bytes:
-    """The workbook, checked against the limits, and with its error cells as text."""
-    packed = content.view()[:]
-    if not packed.startswith(b"PK"):
-        return packed
-    with zipfile.ZipFile(BytesIO(packed)) as archive:
-        check_unpacked_size(content.place, sum(part.file_size for part in archive.infolist()), len(packed))
-        changed = {}
-        for name in filter(_SHEET_PARTS.fullmatch, archive.namelist()):
-            marked = sheet = archive.read(name)
-            _check_extent(sheet, content.place)
-            for sign, pattern, replacement in _ERRORS_AS_TEXT:
-                marked = re.sub(pattern, replacement, marked) if sign in marked else marked
-            if marked != sheet:
-                changed[name] = marked
-        if not changed:
-            return packed
-        with zipfile.ZipFile(copy := BytesIO(), "w") as rewritten:
-            for name in dict.fromkeys(archive.namelist()):
-                rewritten.writestr(name, changed.get(name) or archive.read(name))
-    return copy.getvalue()
-
-
-def _check_extent(sheet: bytes, place: str) -> None:
-    """Memory goes by the rectangle around the cells, so one stray cell far away can exhaust it."""
-    end = max(sheet.rfind(b"</v>"), sheet.rfind(b"</is>"), 0)
-    last = re.compile(rb'<c r="[A-Z]+([0-9]{1,9})"').match(sheet, max(sheet.rfind(b'<c r="', 0, end), 0))
-    if not last:
-        return
-    letters = max(re.findall(rb'<c r="([A-Z]{2,3})[0-9]+"[^>/]*>', sheet), key=_column_number, default=b"Z")
-    if int(last[1]) * _column_number(letters) > MAX_SHEET_CELLS:
-        raise InputError(
-            f"A sheet of {place} reaches column {quoted(letters.decode())} and row {int(last[1]):,}; "
-            "the limit "
-            f"is {MAX_SHEET_CELLS:,} cells. Delete stray cells, or save the table as CSV."
-        )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))

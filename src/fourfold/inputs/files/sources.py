@@ -6,14 +6,14 @@ import os
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar, cast
 
 from fourfold.errors import InputError
 
@@ -24,6 +24,7 @@ CHUNK = 2**20
 _IN_MEMORY_BYTES = 16 * 2**20
 _PACKERS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ": "lzma", **{b"BZh%d1AY" % n: "bz2" for n in range(1, 10)}}
 
+Made = TypeVar("Made")
 View = bytes | mmap.mmap
 
 
@@ -33,6 +34,13 @@ class Content:
 
     place: str
     store: Path | bytes | IO[bytes]
+    _derived: dict[Hashable, Any] = field(default_factory=dict)
+
+    def derived(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        """A command may read a file for its names and again for its rows; costly steps are done once."""
+        if key not in self._derived:
+            self._derived[key] = make()
+        return cast(Made, self._derived[key])
 
     def view(self) -> View:
         if isinstance(self.store, bytes):

@@ -1,6 +1,7 @@
 """Every ordinary form of a file gives the result of the clean one."""
 
 import io
+import re
 import sys
 
 import numpy as np
@@ -73,12 +74,15 @@ def test_read(form, write):
 
 @every_form
 def test_agree(form, cli, write):
-    """The expected value is statsmodels', on the rows above."""
+    """The expected values are scikit-learn's and statsmodels', on the rows above."""
     path = write(WRITERS[form](CLEAN), "rows")
     for raters in (["truth", "guess"], ["grade", "regrade"]):
         done = cli("agree", path, "--raters", ",".join(raters), "--format", "json", "--interval", "classical")
-        votes, _ = inter_rater.aggregate_raters(np.array([COLUMN[rater] for rater in raters]).T)
-        assert done.estimate("fleiss")["value"] == pytest.approx(inter_rater.fleiss_kappa(votes))
+        expected = metrics.cohen_kappa_score(*(COLUMN[rater] for rater in raters))
+        assert done.estimate("kappa")["value"] == pytest.approx(expected)
+    done = cli("agree", path, "--raters", "ill,grade,regrade", "--format", "json", "--interval", "classical")
+    votes, _ = inter_rater.aggregate_raters(np.array([COLUMN["ill"], COLUMN["grade"], COLUMN["regrade"]]).T)
+    assert done.estimate("fleiss")["value"] == pytest.approx(inter_rater.fleiss_kappa(votes))
 
 
 @pytest.mark.parametrize("form", ["semicolons", "UTF-16", "gzip", "Excel", "Parquet", "JSON Lines"])
@@ -86,6 +90,17 @@ def test_standard_input(form, cli, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(WRITERS[form](CLEAN))))
     done = cli("evaluate", "-", "--truth", "truth", "--predicted", "guess", "--format", "json")
     assert done.estimate("accuracy")["value"] == 0.6
+
+
+@pytest.mark.parametrize(
+    "form", [form for form in WRITERS if not re.search("per cent|line breaks|inch", form)]
+)
+def test_agree_finds_the_raters_itself(form, cli, write):
+    rows = [[row[4], row[5], row[4]] for row in ROWS]
+    path = write(WRITERS[form](Saved(["Ann", "Bo", "Cy"], rows)), "rows")
+    done = cli("agree", path, "--format", "json", "--interval", "classical")
+    votes, _ = inter_rater.aggregate_raters(np.array(rows))
+    assert done.estimate("fleiss")["value"] == pytest.approx(inter_rater.fleiss_kappa(votes))
 
 
 def test_a_glob_of_files_in_different_forms(write, tmp_path):

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from scripts.chromium import NoBrowser, chromium
+from scripts.running_workbench import running_workbench
 
 
 @pytest.fixture(scope="module")
@@ -27,3 +28,10 @@ def page(browser):
     yield opened
     context.close()
     assert not errors
+
+
+@pytest.fixture(scope="session")
+def workbench():
+    """The address of a running `fourfold workbench`."""
+    with running_workbench() as address:
+        yield address

@@ -1,5 +1,6 @@
 """The views that follow a threshold. What does not depend on it is worked out once."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from secrets import token_hex
@@ -25,6 +26,8 @@ AT_THRESHOLD = {
 }
 OVER_THRESHOLDS = {"auc": "AUC", "average_precision": "Average precision"}
 RUNGS = (0.5, 0.3, 0.2, 0.1, 0.05, 0.02)
+# Past this, the band of a ranking metric is too thin to see and takes a pass over the rows.
+_MOST_ROWS_WITH_BANDS = 500_000
 
 
 class LinkedViews:
@@ -76,13 +79,11 @@ class LinkedViews:
 
 
 def ladder_chart(rungs: Mapping[float, Iterable[Estimate]]) -> charts.Spec:
-    rows = [
-        {"prevalence": prevalence}
-        | {
-            estimate.metric + ending: value
-            for estimate in estimates
-            for ending, value in (("", estimate.value), ("_low", estimate.low), ("_high", estimate.high))
-        }
-        for prevalence, estimates in rungs.items()
-    ]
+    def columns(estimate: Estimate) -> Reply:
+        name = estimate.metric
+        if estimate.n > _MOST_ROWS_WITH_BANDS and name in OVER_THRESHOLDS:
+            return {name: estimate.value}
+        return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+
+    rows = [ChainMap({"prevalence": rung}, *map(columns, estimates)) for rung, estimates in rungs.items()]
     return charts.for_page(charts.ladder(rows))

@@ -13,10 +13,10 @@ export class LinkedViews {
   // `dragged` gets the score under the pointer; `chosen` is called when another metric is picked.
   constructor({ dragged, chosen }) {
     this.charts = {
-      distributions: new Chart(byId("distributions"), { height: 175, drawn: (view) => this.#placeHandle(view) }),
-      roc: new Chart(byId("roc"), { height: 235 }),
-      precision_recall: new Chart(byId("precision_recall"), { height: 235 }),
-      ladder: new Chart(byId("ladder"), { height: 200 }),
+      distributions: new Chart(byId("distributions"), { height: 200, drawn: (view) => this.#placeHandle(view) }),
+      roc: new Chart(byId("roc"), { height: 262 }),
+      precision_recall: new Chart(byId("precision_recall"), { height: 262 }),
+      ladder: new Chart(byId("ladder"), { height: 205 }),
     };
     byId("metrics").onclick = ({ target }) => {
       this.metric = target.closest(".metric")?.value ?? this.metric;

@@ -1,9 +1,6 @@
 """The editable table of two raters: kappa, its steps and its reading."""
 
-import csv
-import io
 import shlex
-from collections.abc import Iterable
 from math import isfinite
 
 import numpy as np
@@ -16,6 +13,7 @@ from fourfold.formulas import chance_corrected
 from fourfold.formulas.readings import SCALES
 from fourfold.inputs.count_tables import as_count_grid
 from fourfold.inputs.numbers import as_amounts
+from fourfold.workbench.command_lines import comma_list, option
 from fourfold.workbench.readouts import Reply, decimals, readout, working
 from fourfold.workbench.settings import Settings
 
@@ -112,14 +110,3 @@ def weight_matrix(table: Confusion, weights: str | None) -> np.ndarray:
 def _bands(scale: str) -> list[Reply]:
     """Each word of the scale, and the largest kappa that it covers."""
     return [{"word": word, "top": top if isfinite(top) else 1} for top, word in SCALES[scale][1].items()]
-
-
-def comma_list(names: Iterable[str]) -> str:
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(names)
-    return line.getvalue()
-
-
-def option(name: str, value: str) -> list[str]:
-    """A value that starts with a dash is joined on, so that no reader takes it for an option."""
-    return [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]

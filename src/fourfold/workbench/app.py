@@ -17,6 +17,7 @@ from starlette.staticfiles import StaticFiles
 from fourfold.cli.phrasing import for_command_line
 from fourfold.errors import InputError
 from fourfold.evaluation.simulation import SHAPES
+from fourfold.examples import BREAST_CANCER_FILE
 from fourfold.formulas.readings import SCALES
 from fourfold.reports import charts
 from fourfold.reports.json_format import strict
@@ -24,6 +25,7 @@ from fourfold.workbench import agreement_table, lessons, linked_views, playgroun
 from fourfold.workbench.readouts import Reply
 from fourfold.workbench.settings import Settings
 from fourfold.workbench.uploads import UPLOAD_LIMIT, UPLOAD_LIMIT_IN_WORDS, Files
+from fourfold.workbench.your_data import DOWNLOADS, YourData
 
 PAGES = {"": "Playground", "agreement": "Agreement table", "lessons": "Lessons", "data": "Your data"}
 _SETTINGS_LIMIT = 1_000_000
@@ -41,6 +43,7 @@ _TEMPLATES.globals |= {
     "scales": SCALES,
     "tables": agreement_table.example_tables(),
     "lessons": lessons.all_lessons(),
+    "downloads": DOWNLOADS,
     "upload_limit": UPLOAD_LIMIT,
     "upload_limit_in_words": UPLOAD_LIMIT_IN_WORDS,
 }
@@ -60,16 +63,21 @@ def build_app(files: Files, root: str) -> Starlette:
             {"file": await run_in_threadpool(files.add, request.query_params.get("name", ""), content)}
         )
 
-    questions = {
+    def sample(request: Request) -> Response:
+        return _json({"file": files.add(BREAST_CANCER_FILE.name, BREAST_CANCER_FILE.read_bytes())})
+
+    questions: dict[str, Callable[[Settings], Reply | Response]] = {
         "playground": playground.play,
         "agreement": agreement_table.judge_table,
         "pasted": agreement_table.read_pasted,
         "question": lessons.question,
         "answer": lessons.answer,
+        **YourData(files).questions,
     }
     routes = [
-        *(Route(f"/{page}", _page(page, has_file=files.has_given)) for page in PAGES),
+        *(Route(f"/{page}", _page(page, given=files.given)) for page in PAGES),
         *(Route(f"/api/{name}", _answering(work), methods=["POST"]) for name, work in questions.items()),
+        Route("/api/sample", sample, methods=["POST"]),
         Route("/api/upload", upload, methods=["POST"]),
         Route("/static/vega.js", _vega),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),

@@ -4,8 +4,8 @@ from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from secrets import token_hex
+from typing import Any
 
-from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.drawing import Outline, outline
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.scores import Scores
@@ -32,18 +32,39 @@ _MOST_ROWS_WITH_BANDS = 500_000
 
 class LinkedViews:
     def __init__(
-        self, scores: Scores, extent: tuple[float, float] | None = None, shares: bool | None = None
+        self,
+        scores: Scores,
+        extent: tuple[float, float] | None = None,
+        shares: bool | None = None,
+        prevalence: float | None = None,
     ) -> None:
-        self.scores, self._extent, self._shares = scores, extent, shares
+        """With a `prevalence`, the metrics and the precision-recall curve are moved to it."""
+        self.scores, self._extent, self._shares, self._prevalence = scores, extent, shares, prevalence
         self.key = token_hex(8)
+        self._rankings: dict[float | None, dict[str, Estimate]] = {}
+
+    def _moved(self, prevalence: float | None) -> Any:
+        return self.scores if prevalence is None else self.scores.at_prevalence(prevalence)
 
     @cached_property
     def outline(self) -> Outline:
-        return outline(self.scores, extent=self._extent)
+        return outline(self._moved(self._prevalence), extent=self._extent)
 
-    @cached_property
-    def ranking(self) -> dict[str, Estimate]:
-        return {name: getattr(self.scores, name)() for name in OVER_THRESHOLDS}
+    @property
+    def middle_stop(self) -> float:
+        stops = self.outline.stops
+        return float(stops[len(stops) // 2])
+
+    def ranking_at(self, prevalence: float | None = None) -> dict[str, Estimate]:
+        if prevalence not in self._rankings:
+            moved = self._moved(prevalence)
+            auc = self.scores.auc() if prevalence is None else self.ranking_at()["auc"]
+            self._rankings[prevalence] = {"auc": auc, "average_precision": moved.average_precision()}
+        return self._rankings[prevalence]
+
+    def estimates(self, threshold: float) -> dict[str, Estimate]:
+        table = self._moved(self._prevalence).at(threshold)
+        return {name: getattr(table, name)() for name in AT_THRESHOLD} | self.ranking_at(self._prevalence)
 
     def drawings(self, models: Mapping[str, "LinkedViews"] | None = None) -> dict[str, charts.Spec]:
         """`models` share the two curves."""
@@ -55,27 +76,29 @@ class LinkedViews:
         }
         return {name: charts.for_page(spec) for name, spec in specs.items()}
 
-    def reply(
-        self,
-        settings: Settings,
-        threshold: float,
-        table: Confusion,
-        models: Mapping[str, "LinkedViews"] | None = None,
+    def following(
+        self, threshold: float, settings: Settings, models: Mapping[str, "LinkedViews"] | None = None
     ) -> Reply:
-        """The curves are left out when the page says that it has drawn them."""
-        estimates = {name: getattr(table, name)() for name in AT_THRESHOLD} | self.ranking
-        chosen = estimates[settings.choice("metric", estimates)]
+        """The line and the matrix. The charts are left out when the page says that it has drawn them."""
         return {
             "key": self.key,
             "charts": {} if settings.text("drawn") == self.key else self.drawings(models),
             "threshold": threshold,
             "threshold_text": exact(threshold),
-            "cells": four_cells(table),
-            "metrics": [readout(estimate) for estimate in estimates.values()],
-            "chosen": chosen.metric,
-            "used": cells_used(chosen),
-            "working": working(chosen),
+            "cells": four_cells(self.scores.at(threshold)),
         }
+
+
+def metrics_panel(estimates: dict[str, Estimate], settings: Settings) -> Reply:
+    """Every readout, and the working of the chosen one."""
+    name = settings.choice("metric", AT_THRESHOLD | OVER_THRESHOLDS)
+    chosen = estimates.get(name, estimates["precision"])
+    return {
+        "metrics": [readout(estimate) for estimate in estimates.values()],
+        "chosen": chosen.metric,
+        "used": cells_used(chosen),
+        "working": working(chosen),
+    }
 
 
 def ladder_chart(rungs: Mapping[float, Iterable[Estimate]]) -> charts.Spec:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fourfold.evaluation.scores import Scores
 from fourfold.evaluation.simulation import SHAPES, simulate
 from fourfold.evaluation.wording import amount
-from fourfold.workbench.linked_views import RUNGS, LinkedViews, ladder_chart
+from fourfold.workbench.linked_views import RUNGS, LinkedViews, ladder_chart, metrics_panel
 from fourfold.workbench.readouts import Reply, decimals
 from fourfold.workbench.settings import Settings
 
@@ -51,13 +51,13 @@ def play(settings: Settings) -> Reply:
     model = Model(separation, spread, settings.choice("shape", SHAPES), n, seed)
     views = _sample(prevalence, model)
     table = views.scores.at(threshold)
-    reply = views.reply(settings, threshold, table)
+    reply = views.following(threshold, settings) | metrics_panel(views.estimates(threshold), settings)
     both_classes = views.scores.positives and views.scores.negatives
     rows, drawn = [], {}
     for rung in RUNGS:
         redrawn = _sample(rung, model)
         at_rung = redrawn.scores.at(threshold)
-        drawn[rung] = precision, *ranking = [at_rung.precision(), *redrawn.ranking.values()]
+        drawn[rung] = precision, *ranking = [at_rung.precision(), *redrawn.ranking_at().values()]
         moved = table.at_prevalence(rung).precision().value if both_classes else float("nan")
         figures = [precision.value, moved, *(estimate.value for estimate in ranking)]
         rows.append([f"{rung:.2f}", amount(at_rung.tp), amount(at_rung.fp), *map(decimals, figures)])

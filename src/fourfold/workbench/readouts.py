@@ -6,7 +6,8 @@ from typing import Any
 
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate
-from fourfold.evaluation.wording import amount, figure
+from fourfold.evaluation.wording import amount, figure, printable
+from fourfold.formulas.tally import Tally
 from fourfold.reports.estimate_grids import interval_of
 
 Reply = dict[str, Any]
@@ -29,21 +30,27 @@ def readout(estimate: Estimate) -> Reply:
     }
 
 
-def four_cells(confusion: Confusion) -> dict[str, Reply]:
+def four_cells(table: Confusion | Tally) -> dict[str, Reply]:
     """Each count, and its share of its true class."""
-    counts = {cell: getattr(confusion, cell) for cell in CELLS}
-    sizes = {"tp": "fn", "fn": "tp", "fp": "tn", "tn": "fp"}
+    counts = {cell: getattr(table, cell) for cell in CELLS}
+    beside = {"tp": "fn", "fn": "tp", "fp": "tn", "tn": "fp"}
     return {
-        cell: {"text": amount(count), "share": count / ((count + counts[sizes[cell]]) or 1)}
+        cell: {"text": amount(count), "share": count / ((count + counts[beside[cell]]) or 1)}
         for cell, count in counts.items()
     }
 
 
+def shown_cell(value: object) -> str:
+    """A value from the user's file, short enough for a table."""
+    text = "" if value is None else str(value)
+    return printable(text if len(text) <= 200 else f"{text[:199]}…")
+
+
 def cells_used(estimate: Estimate) -> list[str]:
-    """A per-class formula names its cells; the other statistics of a table use all four."""
+    """A per-class formula names its cells; the other statistics of a table use all four, and a ranking none."""
     metric = estimate.evidence.metric
     if metric.family != "class":
-        return list(CELLS) if estimate.threshold is not None else []
+        return list(CELLS) if metric.family in ("table", "agreement") else []
     return [cell for cell in CELLS if re.search(cell, metric.text, re.IGNORECASE)]
 
 

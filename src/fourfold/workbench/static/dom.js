@@ -43,7 +43,12 @@ export function showCommand(command) {
   };
 }
 
-export function showMessage(text = "") {
-  setText(byId("message"), text);
-  byId("message").hidden = !text;
+const messages = new Map();
+
+// Each `source` has one message at most, and can take back only its own.
+export function showMessage(text = "", source = "") {
+  if (text) messages.set(source, text);
+  else messages.delete(source);
+  setText(byId("message"), [...messages.values()].at(-1) ?? "");
+  byId("message").hidden = !messages.size;
 }

@@ -26,11 +26,14 @@ export class LinkedViews {
   }
 
   async show(reply) {
-    showCells(reply.cells, reply.used);
+    if (reply.cells) showCells(reply.cells, reply.used);
     reply.metrics.forEach((each) => showMetric(each, each.metric === reply.chosen));
     setText(byId("working"), reply.working);
-    fillGrid(byId("rungs"), reply.ladder);
-    byId("ladder-note").textContent = reply.ladder.note;
+    byId("linked").classList.toggle("unscored", !reply.charts);
+    if (!reply.charts) return;
+    document.querySelector(".ladder").hidden = !reply.ladder;
+    if (reply.ladder) fillGrid(byId("rungs"), reply.ladder);
+    byId("ladder-note").textContent = reply.ladder?.note;
     this.#line = { value: reply.threshold, text: reply.threshold_text };
     await Promise.all(Object.entries(this.charts).map(([name, chart]) => chart.show(reply.charts[name], reply.threshold)));
     this.drawn = reply.key;

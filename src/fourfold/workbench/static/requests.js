@@ -13,7 +13,7 @@ export const ask = async (path, settings) => (await send(path, JSON.stringify(se
 
 // Gives a function to call at every change. One request runs at a time, and the next one reads the state as
 // it then is, so a slow reply never lands on top of a newer one. `results` fade while they are out of date.
-export function follower(results, update) {
+export function follower(results, update, source = "") {
   let running = false;
   let changed = false;
   const mark = (busy) => results.forEach((each) => each.setAttribute("aria-busy", busy));
@@ -30,6 +30,6 @@ export function follower(results, update) {
     running = false;
     mark(false);
     results.forEach((each) => each.classList.toggle("stale", Boolean(problem)));
-    showMessage(problem);
+    showMessage(problem, source);
   };
 }

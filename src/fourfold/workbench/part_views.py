@@ -1,0 +1,122 @@
+"""The linked views of your own scores or predicted classes."""
+
+from math import nan
+
+import numpy as np
+
+from fourfold.evaluation.confusion import Confusion
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.study.multiclass import Multiclass
+from fourfold.evaluation.wording import amount, percent
+from fourfold.formulas.metric import find_metric
+from fourfold.workbench.linked_views import (
+    AT_THRESHOLD,
+    OVER_THRESHOLDS,
+    RUNGS,
+    LinkedViews,
+    ladder_chart,
+    metrics_panel,
+)
+from fourfold.workbench.parts import Part
+from fourfold.workbench.readouts import Reply, decimals, four_cells, readout
+from fourfold.workbench.settings import Settings
+
+MOST_CLASSES_SHOWN = 20
+
+
+def views_of(part: Part, settings: Settings) -> Reply:
+    estimates = {model: _estimates(part, model) for model in part.studies}
+    reply = metrics_panel(estimates[part.model], settings)
+    reply |= _of_classes(part) if part.threshold is None else _of_scores(part, part.threshold, settings)
+    if len(estimates) > 1:
+        reply["models"] = _side_by_side(estimates)
+    return reply | {"remark": " ".join(_remarks(part))}
+
+
+def _estimates(part: Part, model: str) -> dict[str, Estimate]:
+    if part.threshold is not None:
+        return part.views(model).estimates(part.threshold)
+    table = part.judged(model)
+    if part.prevalence is not None:
+        table = table.at_prevalence(part.prevalence)
+    of_class = {"label": part.label}
+    return {name: getattr(table, name)(**of_class if find_metric(name).family == "class" else {}) for name in AT_THRESHOLD}
+
+
+def _remarks(part: Part) -> list[str]:
+    remarks = []
+    if part.prevalence is not None:
+        remarks.append(
+            f"The metrics are moved to prevalence {percent(part.prevalence)} by Bayes' rule. "
+            "The matrix counts the rows as they are."
+        )
+    if isinstance(part.study.judged, Multiclass):
+        remarks.append("The line cuts this class against the rest. The report gives each row its top class.")
+    if part.threshold is None and len(part.study.judged.labels) > 2:
+        remarks.append("Accuracy, kappa and MCC are over all classes; the others are for the chosen class.")
+    return remarks
+
+
+def _of_scores(part: Part, threshold: float, settings: Settings) -> Reply:
+    views = part.views(part.model)
+    models = {model: part.views(model) for model in part.studies} if len(part.studies) > 1 else None
+    reply = views.following(threshold, settings, models)
+    if reply["charts"]:
+        reply["stops"] = views.outline.stops
+    if views.scores.positives and views.scores.negatives:
+        chart, reply["ladder"] = _ladder(views, views.scores.at(threshold))
+        reply["charts"]["ladder"] = chart
+    return reply
+
+
+def _ladder(views: LinkedViews, table: Confusion) -> tuple[Reply, Reply]:
+    rungs, rows = {}, []
+    for rung in RUNGS:
+        moved = table.at_prevalence(rung)
+        rungs[rung] = precision, *ranking = [moved.precision(), *views.ranking_at(rung).values()]
+        figures = [decimals(estimate.value) for estimate in (moved.npv(), *ranking)]
+        interval = "" if precision.undefined else readout(precision)["interval"]
+        rows.append([f"{rung:.2f}", decimals(precision.value), interval, *figures])
+    header = ["Prevalence", "Precision", "95% interval", "NPV", *OVER_THRESHOLDS.values()]
+    note = "By Bayes' rule, with this data's recall and specificity. Intervals keep the real class sizes."
+    return ladder_chart(rungs), {"header": header, "rows": rows, "note": note}
+
+
+def _of_classes(part: Part) -> Reply:
+    """Every class against every class; with too many, the chosen one against the rest."""
+    table: Confusion = part.judged(part.model)
+    number = table._table.classes.number_of(part.label)
+    truths, calls = shown_classes(table)
+    if len(table.labels) == 2 == len(calls) or len(calls) > MOST_CLASSES_SHOWN:
+        tally = table._table.shown.tally
+        return {"cells": four_cells(tally._make(float(counts[number]) for counts in tally))}
+    cells, counts = table._table.shown, np.zeros((len(truths), len(calls)))
+    np.add.at(counts, (truths.searchsorted(cells.truth), calls.searchsorted(cells.predicted)), cells.counts)
+    names = [str(label) for label in table._table.classes.labels + table._table.strays]
+    kinds = [["tn", "fp"], ["fn", "tp"]]
+    grid = [
+        [
+            {
+                "text": amount(count),
+                "share": count / (line.sum() or nan),
+                "kind": kinds[truth == number][call == number],
+                "cell": f"{truth},{call}",
+            }
+            for call, count in zip(calls.tolist(), line, strict=True)
+        ]
+        for truth, line in zip(truths.tolist(), counts, strict=True)
+    ]
+    return {"classes": {"rows": [names[n] for n in truths], "columns": [names[n] for n in calls], "cells": grid}}
+
+
+def shown_classes(table: Confusion) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of the classes that get a row, and of those that get a column."""
+    cells = table._table.shown
+    return np.unique(cells.truth), np.union1d(cells.truth, cells.predicted)
+
+
+def _side_by_side(models: dict[str, dict[str, Estimate]]) -> Reply:
+    titles = AT_THRESHOLD | OVER_THRESHOLDS
+    names = list(next(iter(models.values())))
+    rows = [[model, *(decimals(each[name].value) for name in names)] for model, each in models.items()]
+    return {"header": ["", *(titles[name] for name in names)], "rows": rows, "align": "l"}

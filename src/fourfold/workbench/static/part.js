@@ -1,0 +1,68 @@
+// The part of the data that is in view: model, class, group and threshold.
+import { byId, element, isolated } from "./dom.js";
+
+const LISTS = ["model", "label", "group"];
+
+export class Part {
+  state = {};
+  #stops = [];
+
+  constructor(changed) {
+    this.changed = changed;
+    byId("part").onsubmit = (event) => event.preventDefault();
+    byId("part").oninput = ({ target }) => {
+      if (LISTS.includes(target.id)) this.state[target.id] = target.value;
+      else this.state.threshold = target.value.replace(",", ".");
+      changed();
+    };
+  }
+
+  // The line stops at round scores, where the curves have an exact point.
+  dragTo(score) {
+    const nearest = String(this.#stops.reduce((best, stop) => (Math.abs(stop - score) < Math.abs(best - score) ? stop : best)));
+    if (nearest === this.state.threshold) return;
+    this.state.threshold = nearest;
+    this.changed();
+  }
+
+  // With `outdated`, the user has moved on, and the controls are left as they put them.
+  show(reply, outdated) {
+    byId("cut").hidden = !reply.charts;
+    byId("remark").textContent = reply.remark;
+    if (reply.stops) this.#setStops(reply.stops);
+    if (outdated) return;
+    for (const name of LISTS) offer(byId(name), reply.choices[name]);
+    if (!reply.charts) return;
+    byId("threshold").value = reply.threshold;
+    if (document.activeElement !== byId("exact")) byId("exact").value = reply.threshold_text;
+  }
+
+  #setStops(stops) {
+    this.#stops = stops;
+    const widest = Math.max(...stops.slice(1).map((stop, before) => stop - stops[before]));
+    Object.assign(byId("threshold"), { min: stops[0], max: stops.at(-1), step: widest.toPrecision(1) });
+  }
+}
+
+function offer(select, { entries, chosen }) {
+  const same = entries.length === select.length && entries.every((entry, place) => select[place].value === entry);
+  if (!same) select.replaceChildren(...entries.map((entry) => new Option(entry || "All rows", entry)));
+  select.value = chosen;
+  select.parentElement.hidden = entries.length < 2;
+}
+
+// The matrix of more than two classes.
+export function showClasses(classes, used) {
+  const table = byId("classes");
+  table.hidden = !classes;
+  byId("matrix").hidden = Boolean(classes);
+  if (!classes) return;
+  const head = (scope) => (name) => element("th", { scope, title: name }, isolated(name));
+  const cell = ({ text, share, kind, cell }) =>
+    element("td", { class: `shaded ${used.includes(kind) ? "used" : ""}`, style: `--share: ${share ?? 0}` },
+      element("button", { type: "button", "data-cell": cell }, text));
+  table.replaceChildren(
+    element("tr", {}, element("td"), ...classes.columns.map(head("col"))),
+    ...classes.cells.map((line, row) => element("tr", {}, head("row")(classes.rows[row]), ...line.map(cell))),
+  );
+}

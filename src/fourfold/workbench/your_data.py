@@ -1,0 +1,104 @@
+"""Your own file: the linked views of one part of it, the rows of a cell, and the command's report."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from threading import Lock
+
+from starlette.responses import Response
+
+from fourfold.cli.phrasing import for_command_line
+from fourfold.cli.study_files import Study, read_study
+from fourfold.cli.study_report import cut_offs, study_report
+from fourfold.errors import InputError
+from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.study.multilabel import Multilabel
+from fourfold.evaluation.wording import exact
+from fourfold.reports.document import Document
+from fourfold.reports.formats import ENDINGS, render
+from fourfold.workbench.cell_rows import rows_of_cell
+from fourfold.workbench.commands import Command, command_of
+from fourfold.workbench.file_columns import describe_files
+from fourfold.workbench.parts import Part, choose_part
+from fourfold.workbench.part_views import views_of
+from fourfold.workbench.readouts import Reply
+from fourfold.workbench.report_cards import report_cards
+from fourfold.workbench.settings import Settings
+from fourfold.workbench.uploads import Files
+
+DOWNLOADS = {".html": "HTML", ".docx": "Word", ".md": "Markdown", ".tex": "LaTeX", ".csv": "CSV", ".json": "JSON"}
+
+
+class YourData:
+    def __init__(self, files: Files) -> None:
+        self._files, self._reading = files, Lock()
+        self._read = lru_cache(maxsize=2)(_read)
+
+    @property
+    def questions(self) -> dict[str, Callable[[Settings], Reply | Response]]:
+        return {
+            "columns": lambda settings: describe_files(settings, self._files),
+            "views": self.views,
+            "rows": self.rows,
+            "report": lambda settings: report_cards(self._document(settings)),
+            "download": self.download,
+        }
+
+    def views(self, settings: Settings) -> Reply:
+        command = self._command(settings)
+        if command.name == "agree":
+            return {"command": command.line}
+        part = self._part(command, settings)
+        return {"command": command.line, "choices": part.choices, **views_of(part, settings)}
+
+    def rows(self, settings: Settings) -> Reply:
+        command = self._command(settings)
+        if command.name == "agree":
+            raise InputError("Ratings have no confusion matrix to list the rows of.")
+        return rows_of_cell(command, self._part(command, settings), settings)
+
+    def download(self, settings: Settings) -> Response:
+        content = render(self._document(settings), ENDINGS[settings.choice("ending", DOWNLOADS)])
+        return Response(content, media_type="application/octet-stream")
+
+    def _studies(self, command: Command) -> dict[str, Study]:
+        """Each model's rows and counts, read once for all thresholds and prevalences."""
+        with self._reading:
+            return self._read(command.without("threshold", "prevalence"))
+
+    def _part(self, command: Command, settings: Settings) -> Part:
+        prevalence = settings.number("prevalence", 0, 0, 1) if command["prevalence"] else None
+        return choose_part(self._studies(command), settings, prevalence)
+
+    def _command(self, settings: Settings) -> Command:
+        command = command_of(settings, self._files)
+        if command.name == "agree":
+            return command
+        judged = next(iter(self._studies(command).values())).judged
+        if not isinstance(judged, Scores | Multilabel):
+            return command
+        # The page always has a line, so the command names it unless it would cut there anyway.
+        usual = judged.default_threshold if command.name == "evaluate" else None
+        threshold = self._part(command, settings).threshold
+        return command if threshold in (usual, None) else command.plus("threshold", exact(threshold or 0))
+
+    def _document(self, settings: Settings) -> Document:
+        command = self._command(settings)
+        given = command.arguments()
+        if command.name == "evaluate":
+            (study,) = self._studies(command).values()
+            threshold = cut_offs(given["threshold"], study.judged)
+            document = study_report(study, threshold=threshold, prevalence=given["prevalence"])
+        else:
+            document = command.run(**given)
+        return replace(document, notes=list(map(for_command_line, document.notes)))
+
+
+def _read(command: Command) -> dict[str, Study]:
+    if command.name == "evaluate":
+        given = command.arguments()
+        return {"": read_study(given["file"], given["columns"], given["reading"])}
+    kind = "score" if command["score"] else "predicted"
+    alone = replace(command, name="evaluate").without(kind)
+    studies = {model: _read(alone.plus(kind, model))[""] for model in command[kind]}
+    return studies

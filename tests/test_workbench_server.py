@@ -1,12 +1,15 @@
 """The workbench's server, as a real process: its guards, its limits and its answers to bad settings."""
 
 import json
+import os
+import random
 import socket
 from http.client import HTTPConnection
 from urllib.parse import quote, urlsplit
 
 import pytest
 
+from fourfold.workbench.commands import JOBS
 from fourfold.workbench.uploads import UPLOAD_LIMIT
 from scripts.running_workbench import running_workbench
 
@@ -121,3 +124,58 @@ def test_a_taken_port_and_a_missing_file_get_a_message(cli, tmp_path):
     assert (done.code, "--port" in done.words) == (2, True)
     done = cli("workbench", tmp_path / "absent.csv", "--no-browser")
     assert (done.code, "Cannot read" in done.words) == (2, True)
+
+
+def test_an_uploads_name_is_never_a_path_and_nothing_is_left_on_disk(tmp_path):
+    rows = b"truth,score\n1,0.9\n0,0.1\n"
+    (tmp_path / "other.csv").write_text("truth,score\n0,0.9\n1,0.1\n")
+    folders = dict.fromkeys(["TMPDIR", "TEMP"], str(tmp_path))
+    with running_workbench(cwd=tmp_path, env=os.environ | folders) as address:
+        client = Client(address)
+        for name in ("other.csv", "*.csv", "../other.csv", str(tmp_path / "other.csv"), "-", "--help", ""):
+            choices = {"file": client.upload(name, rows), "truth": "truth", "score": "score"}
+            assert client.ask("views", **choices)["cells"]["tp"]["text"] == "1"
+            assert client.ask("rows", **choices, cell="tp")["rows"] == [["1", "1", "0.9"]]
+            assert client.ask("report", **choices)["cards"]
+        status, _ = client.fetch(
+            "api/views", json.dumps(choices | {"truth_file": "other.csv", "on": "truth"})
+        )
+        assert status == 400
+    assert [path.name for path in tmp_path.iterdir()] == ["other.csv"]
+
+
+def test_any_mix_of_choices_gives_a_result_or_a_message(client):
+    rows = (
+        "id,y,call,p_a,p_b,g,w\n1,a,a,0.9,0.1,u,1\n2,b,c,0.2,0.8,u,2\n"
+        "3,a,,inf,0.4,v,0\n4,,b,0.3,,,1\n5,b,b,0.4,0.6,v,1\n"
+    )
+    file, rng = client.upload("rows.csv", rows.encode()), random.Random(5)
+    usual = {
+        "file": file,
+        "truth": "y",
+        "positive": "a",
+        "score": "p_a",
+        "predicted": "call",
+        "header": "yes",
+    }
+    usual |= {"model_a": "p_a", "model_b": "p_b", "item": "id", "rater": "g", "rating": "y"}
+    columns = ["id", "y", "call", "p_a", "p_*", "g", "w", "absent", ""]
+    named = ("truth", "score", "predicted", "model_b", "by", "cluster", "count", "weight", "judge", "raters")
+    others = {
+        "positive": ["", "b", "z"],
+        "prevalence": ["0.1", "0", "1", "x"],
+        "threshold": ["0.3", "-5", "inf"],
+        "group": ["u", "v"],
+        "label": ["b", "c"],
+        "ignore": ["a", "a,b"],
+        "labels": ["a,b", "a"],
+        "order": ["a,b,c"],
+        "outputs": ["predicted"],
+        "cell": ["fn", "0,1", "9,9"],
+    }
+    options = dict.fromkeys(named, columns) | others
+    for _ in range(60):
+        changed = {name: rng.choice(options[name]) for name in rng.sample(list(options), 3)}
+        choices = usual | {"job": rng.choice(list(JOBS)), "cell": "tp"} | changed
+        for question in ("views", "rows", "report"):
+            assert client.fetch(f"api/{question}", json.dumps(choices))[0] in (200, 400), (question, choices)

@@ -3,7 +3,6 @@
 import shlex
 
 import pytest
-
 from workbench_page import control, expect, expect_readouts, tab_to
 
 
@@ -47,7 +46,10 @@ def test_typing_a_table_with_the_keyboard_alone(table):
 def test_pasting_from_a_spreadsheet(table):
     paste(table, "820\t30\r\n140\t10\r\n")
     expect_readouts(table, kappa="0.0449")
-    paste(table, "\tflu\tcovid\tallergy\tTotal\nflu\t4\t6\t3\t13\ncovid\t1\t2\t0\t3\nallergy\t1\t2\t6\t9\nTotal\t6\t10\t9\t25\n")
+    paste(
+        table,
+        "\tflu\tcovid\tallergy\tTotal\nflu\t4\t6\t3\t13\ncovid\t1\t2\t0\t3\nallergy\t1\t2\t6\t9\nTotal\t6\t10\t9\t25\n",
+    )
     expect_readouts(table, kappa="0.2546")
     expect(control(table, "Row flu, column covid")).to_have_value("6")
 

@@ -2,9 +2,9 @@
 
 import pytest
 from sklearn.metrics import roc_auc_score, roc_curve
+from workbench_page import control, expect, tab_to
 
 import fourfold as ff
-from workbench_page import control, expect, tab_to
 
 
 def simulated_findings():
@@ -38,7 +38,7 @@ LESSONS = {
         ["0.8550"],
         ["0.6580", "0.658019", "0.5760", "0.5390 to 0.7771"],
         ["0.7308", "0.730832", "0.9175", "0.6935", "0.6166 to 0.8450"],
-        ["177", "142", "131"],
+        ["142", "177", "131"],
     ],
 }
 

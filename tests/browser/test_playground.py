@@ -2,15 +2,17 @@
 
 import pytest
 from sklearn.metrics import roc_auc_score
+from workbench_page import control, expect, expect_readouts, fits_its_window, grid_rows, settle, tab_to
 
 import fourfold as ff
-from workbench_page import control, expect, expect_readouts, fits_its_window, grid_rows, settle, tab_to
 
 
 @pytest.fixture
 def playground(page, workbench):
     page.goto(workbench)
-    expect_readouts(page, tp="273", fp="74", fn="27", tn="626", precision="0.7867", recall="0.9100", f1="0.8439")
+    expect_readouts(
+        page, tp="273", fp="74", fn="27", tn="626", precision="0.7867", recall="0.9100", f1="0.8439"
+    )
     settle(page)
     return page
 
@@ -60,7 +62,9 @@ def test_dragging_the_line_moves_the_numbers_and_the_points(playground):
     before, handle = centre(point), centre(page.locator(".handle"))
     page.mouse.move(*handle)
     page.mouse.down()
-    page.mouse.move(centre(page.locator("#distributions").get_by_text("0.8", exact=True))[0], handle[1], steps=8)
+    page.mouse.move(
+        centre(page.locator("#distributions").get_by_text("0.8", exact=True))[0], handle[1], steps=8
+    )
     page.mouse.up()
     expect_readouts(page, recall="0.4367")
     settle(page)

@@ -42,7 +42,11 @@ def rows_of_cell(command: Command, part: Part, settings: Settings) -> Reply:
     total = counted(len(rows), "row")
     if scores is not None:
         surest = -scores[rows] if cell in ("tp", "fp") else scores[rows]
-        near = np.flatnonzero(surest <= np.partition(surest, MOST_ROWS)[MOST_ROWS]) if len(rows) > MOST_ROWS else slice(None)
+        near = (
+            np.flatnonzero(surest <= np.partition(surest, MOST_ROWS)[MOST_ROWS])
+            if len(rows) > MOST_ROWS
+            else slice(None)
+        )
         rows = rows[near][surest[near].argsort(kind="stable")]
     order = "" if scores is None else f", {'highest' if cell in ('tp', 'fp') else 'lowest'} score first"
     limit = f". The first {MOST_ROWS} are shown" * (len(rows) > MOST_ROWS)
@@ -86,7 +90,10 @@ def _sides(part: Part) -> tuple[Array, Array, Array, Array | None]:
 
 def _between_classes(study: Study, cell: str) -> tuple[Array, str]:
     table = study.judged._table if isinstance(study.judged, Confusion) else None
-    labels = {str(number): label for number, label in enumerate(table.classes.labels + table.strays if table else ())}
+    labels = {
+        str(number): label
+        for number, label in enumerate(table.classes.labels + table.strays if table else ())
+    }
     first, _, second = cell.partition(",")
     if first not in labels or second not in labels:
         raise InputError(f"The matrix has no cell {quoted(cell)}.")
@@ -96,7 +103,8 @@ def _between_classes(study: Study, cell: str) -> tuple[Array, str]:
 
 
 def _in_view(command: Command, part: Part) -> Any:
-    others, shown = part.study.others, np.True_
+    others = part.study.others
+    shown: Any = True
     for name in (*command["count"], *command["weight"]):
         shown = shown & (as_numbers(others[name], name) > 0)
     if part.group is not None:
@@ -108,7 +116,10 @@ def _in_view(command: Command, part: Part) -> Any:
 def _columns(command: Command, part: Part, rows: Array) -> dict[str, list[Any]]:
     """The row's number, the columns that were judged, then the rest of the file's."""
     study = part.study
-    judged = [each[_key_of(each, part.label)] if isinstance(each, dict) else each for each in (study.truth, study.prediction)]
+    judged = [
+        each[_key_of(each, part.label)] if isinstance(each, dict) else each
+        for each in (study.truth, study.prediction)
+    ]
     columns = {series.name: series.gather(rows).to_list() for series in (*judged, *study.others.values())}
     whole = _whole_file(command)
     if whole is not None and study.joined:

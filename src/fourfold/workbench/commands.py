@@ -91,13 +91,17 @@ def command_of(settings: Settings, files: Files) -> Command:
     job = settings.choice("job", JOBS)
     name, plain = JOBS[job]
     given = [(key, settings.text(key)) for key in (*plain, *_READING)]
-    options = [(key, "" if value == _EMPTY else value) for key, value in given if value]
+    options: list[tuple[str, str | None]] = [
+        (key, "" if value == _EMPTY else value) for key, value in given if value
+    ]
     leading = [pair for pair in options if pair[0] in ("truth", "score", "predicted")]
     options = [*leading, *_own_options(job, settings), *(pair for pair in options if pair not in leading)]
     file = files[settings.text("file")]
     truth_file = files[key] if name != "agree" and (key := settings.text("truth_file")) else None
     if truth_file and truth_file.name == file.name:
-        raise InputError(f"Both files are called {file.name}. Rename one, so that a command can tell them apart.")
+        raise InputError(
+            f"Both files are called {file.name}. Rename one, so that a command can tell them apart."
+        )
     return Command(name, file, tuple(options), truth_file)
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fourfold.errors import InputError
 from fourfold.inputs.files import column_names, first_row, read
@@ -67,13 +67,13 @@ def describe_files(settings: Settings, files: Files) -> Reply:
     }
 
 
-def _has_header(file: File, options: dict[str, str | None]) -> bool:
+def _has_header(file: File, options: dict[str, Any]) -> bool:
     """Names are not numbers that repeat, as the grades in a bare grid are."""
     cells = [cell for cell in first_row(file.source, **options) if cell]
     return len(set(cells)) == len(cells) or any(numeric_value(cell) is None for cell in cells)
 
 
-def _columns(file: File, options: dict[str, str | None], header: bool) -> "tuple[list[Column], pl.DataFrame | None]":
+def _columns(file: File, options: dict[str, Any], header: bool) -> "tuple[list[Column], pl.DataFrame | None]":
     names = column_names(file.source, **options, header=header)
     if len(names) > MOST_COLUMNS:
         raise InputError(
@@ -82,7 +82,7 @@ def _columns(file: File, options: dict[str, str | None], header: bool) -> "tuple
         )
     # A fault may lie in a column that nobody will choose. In one that is chosen, it is reported then.
     with suppress(InputError):
-        frame = read(file.source, missing="", case="keep", **options, header=header)  # type: ignore[arg-type]
+        frame = read(file.source, missing="", case="keep", **options, header=header)
         return [_column(series) for series in frame], frame
     return [Column(name, []) for name in names], None
 
@@ -121,7 +121,9 @@ def _named(columns: Iterable[Column], *words: str) -> list[Column]:
 
 def _guess(columns: list[Column], others: list[Column], patterns: list[str], header: bool) -> Reply:
     """The positive class is left alone: that is never guessed."""
-    candidates = [each for each in others if (each.classes or each.is_list) and not _named([each], _PREDICTED)]
+    candidates = [
+        each for each in others if (each.classes or each.is_list) and not _named([each], _PREDICTED)
+    ]
     truth = next(iter(_named(candidates, _TRUTH, _CLASS)), None)
     scores = [column for column in columns if column.is_score]
     scores = _named(scores, _SCORE) + [column for column in scores if column.in_0_to_1] + scores
@@ -129,9 +131,18 @@ def _guess(columns: list[Column], others: list[Column], patterns: list[str], hea
     raters, items = _named(columns, _RATER), _named(columns, _ITEM)
     if not header:
         return {"job": "raters"}
-    if len(raters) == 1 and (items := [item for item in items if item not in raters]) and not _named(scores, _SCORE):
+    if (
+        len(raters) == 1
+        and (items := [item for item in items if item not in raters])
+        and not _named(scores, _SCORE)
+    ):
         rating = next(iter(_named(candidates, f"{_CLASS}|rating|grade")), None)
-        return {"job": "ratings", "item": items[0].name, "rater": raters[0].name, "rating": rating and rating.name}
+        return {
+            "job": "ratings",
+            "item": items[0].name,
+            "rater": raters[0].name,
+            "rating": rating and rating.name,
+        }
     if truth is None:
         return {"job": "scores", "score": models[0]} if models else {"job": "raters"}
     alike = [each for each in columns if each.name != truth.name and set(each.classes) & set(truth.classes)]

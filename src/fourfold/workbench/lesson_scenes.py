@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from fourfold.evaluation.agreement.planning import plan
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.scoring.comparison import compare
 from fourfold.evaluation.simulation import simulate
 from fourfold.evaluation.wording import amount, exact
 from fourfold.examples import EXAMPLES
@@ -55,6 +57,7 @@ class Scene:
     rival: dict[str, Any] | None = None
     """Changes to `simulate` that make a second model of the same cases."""
     moved_to: float = 0.5
+    half_width: float = 0.1
 
     def scores(self, **changes: Any) -> Scores:
         return Scores(*simulate(**(self.simulate or {}) | changes))
@@ -74,6 +77,8 @@ class Scene:
         return Confusion.from_counts(table.to_numpy().T, labels=table.labels) if self.transposed else table
 
     def estimate(self, metric: str) -> Estimate:
+        if metric == "auc_gain":
+            return self.gain
         if metric == "kappa":
             return self.table.kappa(self.weights)
         found: Estimate = getattr(self.scores() if metric in OVER_THRESHOLDS else self.table, metric)()
@@ -120,6 +125,14 @@ class Scene:
             shown |= {"threshold": self.cut, "cells": four_cells(self.table), "used": used}
         return shown
 
+    def needed(self, weights: str | None) -> Figure:
+        return _count(plan("kappa", self.half_width, pilot=self.table, weights=weights, method="classical").n)
+
+    @property
+    def gain(self) -> Estimate:
+        truth, scores = simulate(**self.simulate or {})
+        return compare(truth, scores, simulate(**(self.simulate or {}) | (self.rival or {}))[1])
+
     @property
     def parts(self) -> Any:
         return kappa_parts(self.table, self.weights)
@@ -147,5 +160,8 @@ FIGURES: dict[str, Callable[[Scene], Figure | str]] = {
         scene.scores(prevalence=scene.moved_to).at(scene.cut).precision()
     ),
     "rival_auc": lambda scene: _estimated(scene.scores(**scene.rival or {}).auc()),
-    "auc_gain": lambda scene: _share(scene["auc"].value - scene["rival_auc"].value),
+    "half_width": lambda scene: f"{scene.half_width:.2f}",
+    "needed": lambda scene: scene.needed(scene.weights),
+    "needed_unweighted": lambda scene: scene.needed(None),
+    "needed_quadratic": lambda scene: scene.needed("quadratic"),
 }

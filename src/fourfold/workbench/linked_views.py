@@ -48,7 +48,7 @@ class LinkedViews:
 
     @cached_property
     def outline(self) -> Outline:
-        return outline(self._moved(self._prevalence), extent=self._extent)
+        return outline(self.scores, extent=self._extent)
 
     @property
     def middle_stop(self) -> float:
@@ -72,7 +72,9 @@ class LinkedViews:
         specs = {
             "distributions": charts.distributions(self.outline, shares=self._shares),
             "roc": charts.roc(curves),
-            "precision_recall": charts.precision_recall(curves),
+            "precision_recall": charts.precision_recall(curves)
+            if self._prevalence is None
+            else charts.chart_of(self._moved(self._prevalence).precision_recall()),
         }
         return {name: charts.for_page(spec) for name, spec in specs.items()}
 

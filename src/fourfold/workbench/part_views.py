@@ -4,11 +4,13 @@ from math import nan
 
 import numpy as np
 
+from fourfold.errors import quoted
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.study.multiclass import Multiclass
-from fourfold.evaluation.wording import amount, percent
+from fourfold.evaluation.wording import amount, exact, percent
 from fourfold.formulas.metric import find_metric
+from fourfold.formulas.tally import Tally
 from fourfold.workbench.linked_views import (
     AT_THRESHOLD,
     OVER_THRESHOLDS,
@@ -30,7 +32,8 @@ def views_of(part: Part, settings: Settings) -> Reply:
     reply |= _of_classes(part) if part.threshold is None else _of_scores(part, part.threshold, settings)
     if len(estimates) > 1:
         reply["models"] = _side_by_side(estimates)
-    return reply | {"remark": " ".join(_remarks(part))}
+    positive = part.study.judged.positive if part.label is None else part.label  # type: ignore[union-attr]
+    return reply | {"remark": " ".join(_remarks(part)), "positive": quoted(positive)}
 
 
 def _estimates(part: Part, model: str) -> dict[str, Estimate]:
@@ -40,7 +43,10 @@ def _estimates(part: Part, model: str) -> dict[str, Estimate]:
     if part.prevalence is not None:
         table = table.at_prevalence(part.prevalence)
     of_class = {"label": part.label}
-    return {name: getattr(table, name)(**of_class if find_metric(name).family == "class" else {}) for name in AT_THRESHOLD}
+    return {
+        name: getattr(table, name)(**of_class if find_metric(name).family == "class" else {})
+        for name in AT_THRESHOLD
+    }
 
 
 def _remarks(part: Part) -> list[str]:
@@ -64,33 +70,37 @@ def _of_scores(part: Part, threshold: float, settings: Settings) -> Reply:
     if reply["charts"]:
         reply["stops"] = views.outline.stops
     if views.scores.positives and views.scores.negatives:
-        chart, reply["ladder"] = _ladder(views, views.scores.at(threshold))
+        chart, reply["ladder"] = _ladder(views, views.scores.at(threshold), part.prevalence)
         reply["charts"]["ladder"] = chart
     return reply
 
 
-def _ladder(views: LinkedViews, table: Confusion) -> tuple[Reply, Reply]:
+def _ladder(views: LinkedViews, table: Confusion, prevalence: float | None) -> tuple[Reply, Reply]:
     rungs, rows = {}, []
-    for rung in RUNGS:
+    for rung in sorted({*RUNGS, prevalence or RUNGS[0]}, reverse=True):
         moved = table.at_prevalence(rung)
         rungs[rung] = precision, *ranking = [moved.precision(), *views.ranking_at(rung).values()]
         figures = [decimals(estimate.value) for estimate in (moved.npv(), *ranking)]
         interval = "" if precision.undefined else readout(precision)["interval"]
-        rows.append([f"{rung:.2f}", decimals(precision.value), interval, *figures])
+        rows.append(
+            [f"{rung:.2f}" if rung in RUNGS else exact(rung), decimals(precision.value), interval, *figures]
+        )
     header = ["Prevalence", "Precision", "95% interval", "NPV", *OVER_THRESHOLDS.values()]
     note = "By Bayes' rule, with this data's recall and specificity. Intervals keep the real class sizes."
-    return ladder_chart(rungs), {"header": header, "rows": rows, "note": note}
+    current = list(rungs).index(prevalence) if prevalence else None
+    return ladder_chart(rungs), {"header": header, "rows": rows, "current": current, "note": note}
 
 
 def _of_classes(part: Part) -> Reply:
     """Every class against every class; with too many, the chosen one against the rest."""
     table: Confusion = part.judged(part.model)
     number = table._table.classes.number_of(part.label)
-    truths, calls = shown_classes(table)
-    if len(table.labels) == 2 == len(calls) or len(calls) > MOST_CLASSES_SHOWN:
+    cells = table._table.shown
+    truths, calls = np.unique(cells.truth), np.union1d(cells.truth, cells.predicted)
+    if len(calls) <= len(table.labels) <= 2 or len(calls) > MOST_CLASSES_SHOWN:
         tally = table._table.shown.tally
-        return {"cells": four_cells(tally._make(float(counts[number]) for counts in tally))}
-    cells, counts = table._table.shown, np.zeros((len(truths), len(calls)))
+        return {"cells": four_cells(Tally(*(counts[number] for counts in tally)))}
+    counts = np.zeros((len(truths), len(calls)))
     np.add.at(counts, (truths.searchsorted(cells.truth), calls.searchsorted(cells.predicted)), cells.counts)
     names = [str(label) for label in table._table.classes.labels + table._table.strays]
     kinds = [["tn", "fp"], ["fn", "tp"]]
@@ -106,13 +116,9 @@ def _of_classes(part: Part) -> Reply:
         ]
         for truth, line in zip(truths.tolist(), counts, strict=True)
     ]
-    return {"classes": {"rows": [names[n] for n in truths], "columns": [names[n] for n in calls], "cells": grid}}
-
-
-def shown_classes(table: Confusion) -> tuple[np.ndarray, np.ndarray]:
-    """The numbers of the classes that get a row, and of those that get a column."""
-    cells = table._table.shown
-    return np.unique(cells.truth), np.union1d(cells.truth, cells.predicted)
+    return {
+        "classes": {"rows": [names[n] for n in truths], "columns": [names[n] for n in calls], "cells": grid}
+    }
 
 
 def _side_by_side(models: dict[str, dict[str, Estimate]]) -> Reply:

@@ -74,6 +74,11 @@ def choose_part(studies: dict[str, Study], settings: Settings, prevalence: float
     labels = [None] if isinstance(judged, Scores) else judged.labels
     if isinstance(judged, Confusion) and len(labels) == 2 and judged.positive is not None:
         labels = [judged.positive]
+    elif isinstance(judged, Confusion) and len(labels) > 2:
+        sizes = judged._table.cells.tally.actual
+        labels = [
+            label for label, size in zip(labels, sizes, strict=False) if size or label == judged.positive
+        ]
     label = chosen("label", {str(each): each for each in labels}, getattr(judged, "positive", None))
     groups = judged.groups if judged._grouping else ()
     group = chosen("group", {"": None} | {str(group_name(each)): each for each in groups})

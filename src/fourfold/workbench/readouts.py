@@ -47,7 +47,7 @@ def shown_cell(value: object) -> str:
 
 
 def cells_used(estimate: Estimate) -> list[str]:
-    """A per-class formula names its cells; the other statistics of a table use all four, and a ranking none."""
+    """A per-class formula names its cells; other statistics of a table use all four, a ranking none."""
     metric = estimate.evidence.metric
     if metric.family != "class":
         return list(CELLS) if metric.family in ("table", "agreement") else []

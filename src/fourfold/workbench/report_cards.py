@@ -3,29 +3,33 @@
 from collections.abc import Iterator
 
 from fourfold.reports import charts
-from fourfold.reports.document import Block, Chart, Document, Grid, Note, Paragraph, Working
+from fourfold.reports.document import Block, Chart, Document, Grid, Note, Paragraph, Section, Working
 from fourfold.reports.figures import figures_of
 from fourfold.workbench.readouts import Reply
 
 _MOST_ROWS = 100
 
 
-def report_cards(document: Document) -> Reply:
-    """The slider is left out, since the page has its own."""
-    cards = [
-        {
-            "title": section.title,
-            "blocks": [shown for block in section.blocks for shown in _shown(block)],
-            "charts": [
-                {"name": figure.name, "title": figure.title, "spec": charts.for_page(figure.spec)}
-                for block in section.blocks
-                if isinstance(block, Chart)
-                for figure in figures_of(block)
-            ],
-        }
-        for section in document.layout()
-    ]
+def report_cards(document: Document, has_matrix: bool) -> Reply:
+    """The notes come first. What the linked views already show is left out."""
+    opening, *others = document.layout()
+    shown = {"ladder", *["confusion-matrix"] * has_matrix}
+    sections = sorted(others, key=lambda section: section.title != "Notes")
+    cards = [_card(section, shown) for section in (opening, *sections)]
     return {"cards": [card for card in cards if card["blocks"] or card["charts"]]}
+
+
+def _card(section: Section, left_out: set[str]) -> Reply:
+    drawn = [block for block in section.blocks if isinstance(block, Chart)]
+    is_matrix = any(chart.name == "confusion-matrix" for chart in drawn)
+    figures = [figure for chart in drawn if chart.name not in left_out for figure in figures_of(chart)]
+    return {
+        "title": section.title,
+        "blocks": [] if is_matrix else [shown for block in section.blocks for shown in _shown(block)],
+        "charts": [
+            {"name": name, "title": title, "spec": charts.for_page(spec)} for name, title, spec in figures
+        ],
+    }
 
 
 def _shown(block: Block) -> Iterator[Reply]:
@@ -33,7 +37,15 @@ def _shown(block: Block) -> Iterator[Reply]:
         yield {"kind": type(block).__name__, "text": block.text}
     elif isinstance(block, Grid):
         most = block.most_rows or _MOST_ROWS
-        grid = {"header": block.header, "rows": block.rows[:most], "align": block.align, "caption": block.caption}
+        grid = {
+            "header": block.header,
+            "rows": block.rows[:most],
+            "align": block.align,
+            "caption": block.caption,
+        }
         yield {"kind": "Grid", **grid}
         if len(block.rows) > most:
-            yield {"kind": "Paragraph", "text": f"The first {most} of {len(block.rows):,}. The download has all."}
+            yield {
+                "kind": "Paragraph",
+                "text": f"The first {most} of {len(block.rows):,}. The download has all.",
+            }

@@ -37,7 +37,7 @@ class Settings:
             value = float(text)
         except ValueError:
             value = nan
-        if not low <= value <= high or (whole and not value.is_integer()):
+        if not (low <= value <= high and isfinite(value)) or (whole and not value.is_integer()):
             limits = f" from {low:,} to {high:,}" if isfinite(low) else ""
             found = quoted(text) if text else "empty"
             raise InputError(f"{_title(name)} is {found}; give a {'whole ' * whole}number{limits}.")

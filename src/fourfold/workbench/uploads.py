@@ -26,7 +26,9 @@ class Files:
     def __init__(self, file: str | None) -> None:
         self.given = "" if file is None else token_hex(8)
         """The key of FILE."""
-        self._files = {} if file is None else {self.given: File(file if file == "-" else _no_dash(file), load(file))}
+        self._files = (
+            {} if file is None else {self.given: File(file if file == "-" else _no_dash(file), load(file))}
+        )
         self._lock = Lock()
 
     def add(self, name: str, content: bytes) -> str:
@@ -36,7 +38,9 @@ class Files:
         with self._lock:
             self._files[key] = file
             uploads = [each for each in self._files if each != self.given]
-            while len(uploads) > _MOST_UPLOADS or sum(f.size for f in self._files.values()) > 2 * UPLOAD_LIMIT:
+            while (
+                len(uploads) > _MOST_UPLOADS or sum(f.size for f in self._files.values()) > 2 * UPLOAD_LIMIT
+            ):
                 del self._files[uploads.pop(0)]
         return key
 

@@ -1,17 +1,21 @@
 """Your own file: the linked views of one part of it, the rows of a cell, and the command's report."""
 
+import codecs
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from threading import Lock
+from typing import Any
 
 from starlette.responses import Response
 
 from fourfold.cli.phrasing import for_command_line
+from fourfold.cli.reading import split_list
 from fourfold.cli.study_files import Study, read_study
 from fourfold.cli.study_report import cut_offs, study_report
 from fourfold.errors import InputError
 from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.scoring.comparison import Contest
 from fourfold.evaluation.study.multilabel import Multilabel
 from fourfold.evaluation.wording import exact
 from fourfold.reports.document import Document
@@ -19,14 +23,21 @@ from fourfold.reports.formats import ENDINGS, render
 from fourfold.workbench.cell_rows import rows_of_cell
 from fourfold.workbench.commands import Command, command_of
 from fourfold.workbench.file_columns import describe_files
-from fourfold.workbench.parts import Part, choose_part
 from fourfold.workbench.part_views import views_of
+from fourfold.workbench.parts import Part, choose_part
 from fourfold.workbench.readouts import Reply
 from fourfold.workbench.report_cards import report_cards
 from fourfold.workbench.settings import Settings
 from fourfold.workbench.uploads import Files
 
-DOWNLOADS = {".html": "HTML", ".docx": "Word", ".md": "Markdown", ".tex": "LaTeX", ".csv": "CSV", ".json": "JSON"}
+DOWNLOADS = {
+    ".html": "HTML",
+    ".docx": "Word",
+    ".md": "Markdown",
+    ".tex": "LaTeX",
+    ".csv": "CSV",
+    ".json": "JSON",
+}
 
 
 class YourData:
@@ -40,7 +51,7 @@ class YourData:
             "columns": lambda settings: describe_files(settings, self._files),
             "views": self.views,
             "rows": self.rows,
-            "report": lambda settings: report_cards(self._document(settings)),
+            "report": self.report,
             "download": self.download,
         }
 
@@ -57,9 +68,17 @@ class YourData:
             raise InputError("Ratings have no confusion matrix to list the rows of.")
         return rows_of_cell(command, self._part(command, settings), settings)
 
+    def report(self, settings: Settings) -> Reply:
+        document = self._document(settings)
+        # With one score a class, the report's matrix is of the top classes, and the page's is not.
+        has_matrix = len(document.input.get("labels") or ()) == 2 or settings.text("job") == "classes"
+        return report_cards(document, has_matrix)
+
     def download(self, settings: Settings) -> Response:
-        content = render(self._document(settings), ENDINGS[settings.choice("ending", DOWNLOADS)])
-        return Response(content, media_type="application/octet-stream")
+        ending = settings.choice("ending", DOWNLOADS)
+        content = render(self._document(settings), ENDINGS[ending])
+        mark_for_excel = codecs.BOM_UTF8 * (ending == ".csv" and not content.isascii())
+        return Response(mark_for_excel + content, media_type="application/octet-stream")
 
     def _studies(self, command: Command) -> dict[str, Study]:
         """Each model's rows and counts, read once for all thresholds and prevalences."""
@@ -100,5 +119,25 @@ def _read(command: Command) -> dict[str, Study]:
         return {"": read_study(given["file"], given["columns"], given["reading"])}
     kind = "score" if command["score"] else "predicted"
     alone = replace(command, name="evaluate").without(kind)
-    studies = {model: _read(alone.plus(kind, model))[""] for model in command[kind]}
-    return studies
+    return _on_shared_rows({model: _read(alone.plus(kind, model))[""] for model in command[kind]}, command)
+
+
+def _on_shared_rows(studies: dict[str, Study], command: Command) -> dict[str, Study]:
+    """As in `compare`, a row that one model lacks is left out for both."""
+    predictions: dict[str, Any] = {model: study.prediction for model, study in studies.items()}
+    if len(studies) < 2 or any(isinstance(each, dict) for each in predictions.values()):
+        raise InputError("Choose two different columns for Model A and Model B.")
+    first, second = (
+        (each.fill_nan(None) if each.dtype.is_float() else each).is_null() for each in predictions.values()
+    )
+    if (first == second).all():
+        return studies
+    given, study = command.arguments(), next(iter(studies.values()))
+    stated = {name: given[name] for name in ("positive", "cluster")} | given["reading"].arguments()
+    stated |= {"labels": split_list(given["labels"]), "data": study.others}
+    judged = Contest(study.truth, predictions, bool(command["score"]), stated).models.judged
+    lacking = (first | second).arg_true()
+    return {
+        model: replace(study, judged=judged[model], prediction=each.clone().scatter(lacking, None))
+        for model, each in predictions.items()
+    }

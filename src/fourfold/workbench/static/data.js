@@ -60,6 +60,7 @@ async function showViews(reply, outdated) {
   part.show(reply, outdated);
   byId("side-by-side").hidden = !reply.models;
   if (reply.models) fillGrid(byId("models"), reply.models);
+  setText(byId("positive-class"), reply.cells ? `Positive is ${reply.positive}.` : "");
   showClasses(reply.classes, reply.used);
   await views.show(reply);
 }
@@ -145,6 +146,7 @@ document.ondrop = trying((event) => {
   return upload(event.dataTransfer.files[0], openAlone);
 });
 
+let typing;
 form.onsubmit = (event) => event.preventDefault();
 form.oninput = ({ target }) => {
   if (!target.name) return;
@@ -154,7 +156,10 @@ form.oninput = ({ target }) => {
   if (CHANGE_THE_COLUMNS.includes(target.name)) kept = readChoices();
   showMessage("", "report");
   showMessage("", "action");
-  update();
+  // Half a typed value would only bring a message.
+  clearTimeout(typing);
+  if (target.type === "text") typing = setTimeout(update, PAUSE_MS);
+  else update();
 };
 
 byId("linked").addEventListener("click", trying(async ({ target }) => {

@@ -2,7 +2,7 @@
 import { Chart } from "./chart.js";
 import { byId, element, fillGrid, sentence, setText } from "./dom.js";
 
-const LETTERS_IN_HALF_A_ROW = 84;
+const LETTERS_IN_HALF_A_ROW = 96;
 const SHOWN = {
   Paragraph: ({ text }) => element("p", {}, ...sentence(text)),
   Note: ({ text }) => element("p", { class: "note" }, ...sentence(text)),

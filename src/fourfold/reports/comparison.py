@@ -74,7 +74,7 @@ def _section(differences: Sequence[Difference], gaps: list[Record], models: list
         blocks.append(Paragraph(_verdict(differences[0], gaps[0])))
     drawn = partial(_forest, [gap for gap in gaps if not gap["undefined"]], "label" if by_label else "model")
     if not all(gap["undefined"] for gap in gaps):
-        blocks.append(Chart(f"difference-{first['metric']}", f"Differences in {heading}", drawn))
+        blocks.append(Chart(f"difference-{first['metric']}", f"{heading}: differences", drawn))
     return Section(heading, blocks)
 
 
@@ -102,7 +102,7 @@ def _pair_grid(gaps: list[Record]) -> Grid:
     several = len(gaps) > 1
     header = ["", *_test_header(gaps[0], several)]
     rows = [[gap["model"], *_tests(gap, several)] for gap in gaps]
-    return Grid(header, rows, "l" + "r" * (len(header) - 1), most_rows=_MOST_ROWS, estimates=gaps)
+    return Grid(header, rows, "l" + "r" * (len(header) - 1), most_rows=_MOST_ROWS)
 
 
 def _label_grids(differences: Sequence[Difference], gaps: list[Record]) -> list[Block]:
@@ -122,7 +122,7 @@ def _label_grids(differences: Sequence[Difference], gaps: list[Record]) -> list[
         ]
         header = ["Label", "A", "B", "A - B", *_test_header(gaps[0], several=True)[1:]]
         caption = f"A is {chosen[0][0].first.model}; B is {chosen[0][0].second.model}."
-        grids.append(Grid(header, rows, "lrrrrrr", caption, _MOST_ROWS, [gap for _, gap in chosen]))
+        grids.append(Grid(header, rows, "lrrrrrr", caption, _MOST_ROWS))
     return grids
 
 

@@ -36,7 +36,10 @@ def cutoff_report(
         sections.append(_assurance(cutoff, cutoff.assured, [r for r in records if r["variant"] == "assured"]))
     shown = None if cutoff.flags == "nobody" else cutoff.threshold
     sections.append(
-        Section("Explore the threshold", [Slider(lambda: scores, shown, cutoff.confidence, method)])
+        Section(
+            "Explore the threshold" + ", at the file's own prevalence" * bool(where),
+            [Slider(lambda: scores, shown, cutoff.confidence, method)],
+        )
     )
     facts: dict[str, Any] = {
         **scores.audit.record(),

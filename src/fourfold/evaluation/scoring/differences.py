@@ -45,6 +45,14 @@ class DifferenceEvidence(Evidence):
         (low, high), (other_low, other_high) = self.first.evidence.bounds, self.second.evidence.bounds
         return low - other_high, high - other_low
 
+    def interval(self, request: Request) -> Interval:
+        if request.method in ("wilson", "exact"):
+            raise InputError(
+                f"The {request.method} interval is for one proportion, not a difference. "
+                "Use the default, 'bootstrap', or 'classical', which has McNemar's exact test."
+            )
+        return super().interval(request)
+
     def default(self, request: Request) -> Interval:
         pair = self.first.evidence, self.second.evidence
         return difference_interval(*pair, self.correlation, self.freedom, request)

@@ -124,4 +124,16 @@ def ladder(scores: "Scores", threshold: float, prevalences: Array, confidence: f
         return row | {"auc": auc}
 
     rows = [rung(prevalence) for prevalence in prevalences.tolist()]
-    return Table("ladder", {name: [row[name] for row in rows] for name in rows[0]}, source=scores)
+    # Only the first few columns print, so the values come before most of the limits.
+    leading = (
+        "prevalence",
+        "precision",
+        "precision_low",
+        "precision_high",
+        "npv",
+        "average_precision",
+        "auc",
+    )
+    return Table(
+        "ladder", {name: [row[name] for row in rows] for name in (*leading, *rows[0])}, source=scores
+    )

@@ -140,9 +140,13 @@ _BY_LIBRARY = {"pandas": _encode_pandas, "polars": _encode_polars, "pyarrow": _e
 def encode_ids(column: Column, role: str) -> Coded:
     """Ids are text, and none may be missing."""
     codes, values, _ = encode(column, role)
+    if isinstance(values, range):
+        return Coded(codes.astype(np.intp), list(map(str, values)))
     missing = np.array([is_missing(value) for value in values], dtype=bool)[codes]
     if missing.any():
         raise InputError(f"{role} is missing in row {missing.argmax() + 1:,}. Give every row an id.")
+    if len(values) and values[0] is None and set(map(type, values[1:])) <= {str}:
+        return Coded(codes - 1, values[1:])
     texts = _encode_objects([value if isinstance(value, str) else str(as_label(value)) for value in values])
     return Coded(texts.codes[codes], texts.values)
 

@@ -17,10 +17,10 @@ def names_in(table: Any) -> list[Any] | None:
     """The column names of a frame or a mapping; None for anything else."""
     if isinstance(table, Mapping):
         return list(table)
-    if not hasattr(table, "columns"):
-        return None
     if hasattr(table, "collect_schema"):
         return list(table.collect_schema())
+    if not hasattr(table, "columns"):
+        return None
     return list(getattr(table, "column_names", None) or table.columns)
 
 

@@ -11,7 +11,7 @@ _WORDS = {PASS: "pass", FAIL: "FAIL", UNDECIDED: "undecided"}
 
 
 def add_gate(document: Document, gate: Gate) -> None:
-    document.sections.append(Section("Requirements", gate_blocks(gate)))
+    document.closing.append(Section("Requirements", gate_blocks(gate)))
     document.extras["gate"] = {"verdict": gate.verdict, "checks": [check.record() for check in gate.checks]}
     document.exit_code = gate.exit_code
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from math import isnan
+from types import FunctionType
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -98,6 +99,18 @@ class ByLabel(Grouped, Displayed, Generic[Judged]):
         return self._judged[number]
 
     @cached_property
+    def _answers(self) -> dict[tuple[Any, int], Estimate]:
+        return {}
+
+    def _answer(self, ask: Callable[[Judged], Estimate], number: int) -> Estimate:
+        """A label's own estimate serves every average too, so the costly ones are kept."""
+        if not isinstance(ask, FunctionType):
+            return ask(self._one(number))
+        if (ask, number) not in self._answers:
+            self._answers[ask, number] = ask(self._one(number))
+        return self._answers[ask, number]
+
+    @cached_property
     def _pooled(self) -> Self:
         return self._with(self._rows.used.pooled())
 
@@ -120,7 +133,7 @@ class ByLabel(Grouped, Displayed, Generic[Judged]):
             if average is not None:
                 raise InputError("Give `label=` or `average=`, not both.")
             number = self._number(label)
-            return replace(ask(self._one(number)), label=self._rows.labels[number])
+            return replace(self._answer(ask, number), label=self._rows.labels[number])
         if average == "micro":
             pooled = ask(self._pooled._one(0))
             part = Part(pooled.evidence, partial(self._pooled_cells, pooled))
@@ -131,7 +144,7 @@ class ByLabel(Grouped, Displayed, Generic[Judged]):
     def _mean(self, ask: Callable[[Judged], Estimate], average: str) -> Estimate:
         rows = self._rows.used
         present = [number for number, size in enumerate(self.positives.values()) if size]
-        asked = each_label(lambda number: ask(self._one(number)), present or [0], rows.size)
+        asked = each_label(partial(self._answer, ask), present or [0], rows.size)
         found = dict(zip(present, asked, strict=False))
         # Leaving out a label that was never predicted would reward ignoring it.
         zeros = {at for at, each in found.items() if each.metric == "precision" and isnan(each.value)}

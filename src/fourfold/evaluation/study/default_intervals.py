@@ -4,15 +4,15 @@ Both start from the intervals of their parts, and so stay open where a part is a
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from math import isfinite
 
 import numpy as np
 
+from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.joint import JointEvidence
 from fourfold.formulas.arrays import Array
 from fourfold.intervals.closed_forms import score_interval
-from fourfold.intervals.evidence import Evidence
 from fourfold.intervals.interval import Interval, Request
 
 # The parts' own intervals see a rare class best. They count for this many informative rows.
@@ -64,7 +64,7 @@ def _pooled_interval(joint: JointEvidence, lows: Array, highs: Array, request: R
     return score_interval(joint.value, model, joint.spread, joint.bounds, request, "score", joint.freedom)
 
 
-def gap_interval(groups: Sequence[Evidence], request: Request) -> Interval:
+def gap_interval(groups: Sequence[Estimate], request: Request) -> Interval:
     """Limits for each pair's difference, by MOVER; the gap's are the largest over the pairs.
 
     The pair that is truly furthest apart is one fixed pair, so the upper limit needs no allowance.
@@ -73,7 +73,7 @@ def gap_interval(groups: Sequence[Evidence], request: Request) -> Interval:
     values = np.array([group.value for group in groups])
 
     def reach(chosen: Array, asked: Request) -> tuple[Array, Array, bool]:
-        intervals = [groups[number].interval(asked) for number in chosen]
+        intervals = [groups[number].interval(*astuple(asked)) for number in chosen]
         lows, highs = np.array([tuple(interval) for interval in intervals]).T
         return values[chosen] - lows, highs - values[chosen], any(each.approximate for each in intervals)
 
@@ -93,7 +93,7 @@ def gap_interval(groups: Sequence[Evidence], request: Request) -> Interval:
     lower = np.subtract.outer(values[top], values[bottom]) - margins
     interval = request.answer(max(lower.max(), 0), upper.max(), "MOVER, Bonferroni")
     # A cluster may reach into several groups, which are taken as independent.
-    return replace(interval, approximate=approximate or groups[0].freedom is not None)
+    return replace(interval, approximate=approximate or groups[0].evidence.freedom is not None)
 
 
 def _unbeaten(first: Array, second: Array) -> Array:

@@ -39,7 +39,7 @@ class GapEvidence(Evidence):
     def interval(self, request: Request) -> Interval:
         if not isfinite(self.value):
             return request.answer(nan, nan, "none")
-        return gap_interval([each.evidence for each in self.compared], request).within(*self.bounds)
+        return gap_interval(self.compared, request).within(*self.bounds)
 
     def why_undefined(self) -> str:
         return (

@@ -95,6 +95,15 @@ def test_a_group_keeps_the_classes_and_the_scale_of_the_whole():
     assert set(scores.groups.summary().metric) == {"auc", "average_precision", "ks"}
 
 
+def test_a_group_with_one_class_has_no_precision_at_another_prevalence():
+    scores = ff.Scores([1, 0, 0, 0, 1, 1], [0.9, 0.6, 0.7, 0.1, 0.8, 0.2], by=list("aabbcc"))
+    groups = scores.at(0.5).at_prevalence(0.1).groups
+    assert groups.precision().value == pytest.approx([0.1, np.nan, np.nan], nan_ok=True)
+    assert groups["b"].specificity().value == 0.5
+    checks = ff.require(scores, "average_precision>0", prevalence=0.1).checks
+    assert [bool(check.estimate.undefined) for check in checks] == [False, False, True, True]
+
+
 def test_a_missing_group_is_no_group():
     with pytest.warns(ff.DataWarning, match="2 rows: in the whole, but in no group"):
         table = ff.Confusion([1, 0, 1, 0], [1, 0, 0, 1], by=["NA", None, "", "NA"])

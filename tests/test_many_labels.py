@@ -220,6 +220,11 @@ def test_labels_with_nothing_to_judge():
     assert ff.Multilabel(np.zeros((3, 2)), np.ones((3, 2))).auc().undefined == "no label has a positive row"
 
 
+def test_macro_precision_when_nothing_is_flagged():
+    record = ff.Multilabel(*findings()).at(2).precision().record()
+    assert (record["value"], record["low"], record["high"]) == (0, 0, 1)
+
+
 def test_missing_scores():
     truth, chances = classes()
     chances[:5, 2] = np.nan

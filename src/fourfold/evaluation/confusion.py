@@ -17,7 +17,8 @@ from fourfold.evaluation.display import Displayed
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.label_notes import label_warnings
 from fourfold.evaluation.study.grouping import Grouped, Grouping, add_groupings, gather_groups
-from fourfold.evaluation.table_evidence import MeanEvidence, OverallEvidence, PooledEvidence
+from fourfold.evaluation.study.unmovable import UnmovableEvidence
+from fourfold.evaluation.table_evidence import MeanEvidence, OverallEvidence, PooledEvidence, TableEvidence
 from fourfold.evaluation.tables import Summary
 from fourfold.evaluation.tabulate import Negative, tabulate
 from fourfold.evaluation.two_raters import TwoRaters
@@ -300,6 +301,9 @@ class Confusion(ClassMetrics, TwoRaters, Grouped, Displayed):
         self, evidence: Evidence, variant: str | None = None, label: Label = None, scale: str | None = None
     ) -> Estimate:
         threshold, prevalence = self._origin.threshold, self._table.prevalence
+        moved = prevalence is not None and isinstance(evidence, TableEvidence) and evidence.table.prevalence
+        if moved and not self._table.cells.tally.actual.all():
+            evidence = UnmovableEvidence(evidence.metric, self._table)
         return Estimate(
             evidence,
             self._audit.rows_used,

@@ -70,7 +70,7 @@ class JointEvidence(Evidence):
         """The rows, merged where they are alike, and their cells in each part."""
         rows, cells = self.rows, [part.cells() for part in self.parts]
         sizes = [len(part.evidence.sample.totals) + 1 for part in self.parts]
-        if rows.cluster or any(line.ndim > 1 for line in cells) or prod(sizes) > _MOST_KINDS:
+        if rows.cluster or not cells or any(line.ndim > 1 for line in cells) or prod(sizes) > _MOST_KINDS:
             return rows, cells
         columns = [Coded(line + 1, range(size)) for line, size in zip(cells, sizes, strict=True)]
         if rows.strata is not None:

@@ -12,6 +12,7 @@ from fourfold.evaluation.drawing import outline
 from fourfold.reports import charts
 
 SCORES = examples.playground()
+TRUTH, SCORE = ff.simulate()
 PAIRS = {"rater_a": ["A", "A"], "rater_b": ["B", "C"], "value": [0.5, np.nan]}
 RESULTS = {
     "matrix": examples.liver_grades,
@@ -23,6 +24,8 @@ RESULTS = {
     "calibration": SCORES.calibration,
     "decision_curve": SCORES.decision_curve,
     "ladder": SCORES.ladder,
+    "ratings": lambda: ff.Ratings([[1, 1, 2], [2, 2, 2], [1, 1, 1], [2, 1, 2]]),
+    "comparison": lambda: ff.compare_models(TRUTH, {"a": SCORE, "b": SCORE.round(1)}),
     "by_metric": SCORES.summary,
     "by_label": lambda: examples.diagnosis().summary(),
     "pairwise": lambda: ff.Table("pairwise", {**PAIRS, "low": [0.1, np.nan], "high": [0.8, 1], "n": [9, 0]}),

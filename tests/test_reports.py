@@ -27,6 +27,10 @@ LIVER = ["table", "20 4 2; 5 25 10; 0 6 28", "--order", "F2,F3,F4", "--rows", "p
 SCORED = ["--truth", "diagnosis", "--score", "logistic", "--positive", "malignant"]
 COMMANDS = {
     "table": LIVER,
+    "threshold": ["threshold", BREAST_CANCER_FILE, *SCORED, "--youden"],
+    "compare": ["compare", BREAST_CANCER_FILE, *SCORED, "--score", "naive_bayes"],
+    "agree": ["agree", "ratings.csv", "--raters", "a,b,c"],
+    "plan": ["plan", "sensitivity", "--half-width", "0.05", "--expected", "0.9"],
     "evaluate": ["evaluate", BREAST_CANCER_FILE, *SCORED, "--prevalence", "0.02"],
 }
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -53,6 +57,7 @@ def holding(*blocks):
 @pytest.mark.parametrize("ending", ["html", "md", "tex", "csv"])
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_writes_every_format(cli, command, ending):
+    Path("ratings.csv").write_text("a,b,c\n" + "x,x,x\ny,y,x\ny,y,y\nz,y,z\n" * 5)
     done = cli(*COMMANDS[command], "--out", f"report.{ending}")
     assert (done.code, done.out) == (0, ""), done.err
     written = Path(f"report.{ending}").read_text(encoding="utf-8-sig")
@@ -156,6 +161,15 @@ def test_a_report_holds_no_rows(cli):
     assert 'type="range"' in page
     assert "patient-" not in page
     assert os.getcwd() not in page
+
+
+@pytest.mark.parametrize("format", ["html", "markdown", "latex"])
+def test_disputed_items_are_listed_only_when_asked(cli, format):
+    rows = "".join(f"patient{row},{row % 2},{row % 3 % 2},{row % 2}\n" for row in range(12))
+    Path("rows.csv").write_text(f"id,a,b,c\n{rows}")
+    command = ["agree", "rows.csv", "--raters", "a,b,c", "--item", "id", "--format", format]
+    assert "patient3" not in cli(*command).out
+    assert "patient3" in cli(*command, "--with-rows").out
 
 
 def test_figures_are_saved_and_linked(cli):

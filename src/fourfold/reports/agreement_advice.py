@@ -191,8 +191,8 @@ def _add_items(document: Document, ratings: Ratings, summary: RatingsSummary, me
         if len(members) <= _MOST_MAJORITIES:
             document.extras["majority"] = list(ratings.majority())
     if len(records) == _MOST_LISTED:
-        caption += f" The {_MOST_LISTED:,} most contested are listed."
-    grid = Grid(header, rows, "ll", caption, most_rows=_SHOWN)
+        caption += f" The {_MOST_LISTED:,} most contested can be listed."
+    grid = Grid(header, rows, "ll", caption, most_rows=_SHOWN, is_raw=True)
     document.sections.append(
         Section(
             "Items to adjudicate", [grid if rows else Paragraph("None: no two ratings of an item differ.")]

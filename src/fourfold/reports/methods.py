@@ -26,7 +26,8 @@ def full_layout(document: Document) -> list[Section]:
 
 def _withheld(block: Block) -> Block:
     if isinstance(block, Grid) and block.is_raw:
-        return Paragraph("This report holds no rows of the input. To list them here, add --with-rows.")
+        remark = "This report holds no rows of the input. To list them here, add --with-rows."
+        return Paragraph(f"{block.caption} {remark}".strip())
     return block
 
 

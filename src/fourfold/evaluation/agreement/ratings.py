@@ -14,6 +14,7 @@ from fourfold.evaluation.agreement.judge import Judgement
 from fourfold.evaluation.agreement.panel import RatingsAudit, rater_number, settle
 from fourfold.evaluation.agreement.summary import RatingsSummary
 from fourfold.evaluation.confusion import Confusion
+from fourfold.evaluation.display import Displayed
 from fourfold.evaluation.label_notes import case_twins
 from fourfold.evaluation.tables import Table
 from fourfold.evaluation.wording import printable
@@ -45,7 +46,7 @@ def _name(judge: Any) -> str | None:
     return None if judge is None else str(judge)
 
 
-class Ratings(Coefficients):
+class Ratings(Coefficients, Displayed):
     """The ratings that any number of raters gave to the same items. Gaps are allowed.
 
     `table` has a row for each item and a column for each rater. `raters` picks columns of a frame, or

@@ -7,7 +7,9 @@ from typing import Any
 from fourfold.errors import InputError
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.drawing import Outline, outline
+from fourfold.evaluation.estimate import KEYS
 from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.scoring.comparison import Comparison
 from fourfold.evaluation.scoring.other_prevalence import ScoresAtPrevalence
 from fourfold.evaluation.tables import Summary, Table
 from fourfold.inputs.numbers import as_number
@@ -54,6 +56,17 @@ def _(table: Table, **options: Any) -> Spec:
     if table.kind in ("roc", "precision_recall", "thresholds"):
         return _curve(table, **options)
     raise InputError(f"A table of kind {table.kind!r} has no chart. Draw it from to_polars() or to_pandas().")
+
+
+@chart_of.register
+def _(comparison: Comparison) -> Spec:
+    records = [
+        {key: getattr(each, key) for key in (*KEYS, "value", "n")}
+        | {key: row[key] for key in ("low", "high", "p_value")}
+        for each, row in zip(comparison.differences, comparison, strict=True)
+    ]
+    by = "model" if all(record["label"] is None for record in records) else "label"
+    return forest(records, [records[0]["metric"]], by)
 
 
 def _curve(table: Table, threshold: float | None = None, confidence: float = 0.95) -> Spec:

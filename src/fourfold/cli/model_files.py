@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fourfold.cli.reading import Reading
-from fourfold.cli.study_files import Columns, Study, read_study
+from fourfold.cli.study_files import Columns, Study, _File, read_study
 from fourfold.errors import InputError, counted, listing
 from fourfold.evaluation.scoring.comparison import MAX_MODELS
 from fourfold.inputs.joining import join_on
@@ -127,10 +127,10 @@ def _check_truth(file: str, columns: Columns, reading: Reading) -> None:
     reference, on, truth = columns.truth_file or file, columns.on or "", columns.truth
     if file == reference or columns.split is not None:
         return
-    plain = replace(reading, count=None, weight=None) if reading.count or reading.weight else reading
-    if any({truth, on} - set(plain.names(each, [on])) for each in (file, reference)):
+    both = [_File(each, reading, [on]) for each in (file, reference)]
+    if any({truth, on} - set(each.names) for each in both):
         return
-    frames = [plain.read(each, [truth], keys=[on]) for each in (file, reference)]
+    frames = [each.reading.read(each.source, [truth], keys=[on]) for each in both]
     joined = join_on(on, frames[0], frames[1], (place_of(file), place_of(reference)))
     pairs = pl.DataFrame({"own": joined.first[truth], "true": joined.second[truth], "key": joined.first[on]})
     for own, true, key in pairs.unique(["own", "true"], keep="first", maintain_order=True).iter_rows():

@@ -8,7 +8,7 @@ import numpy as np
 from fourfold.counting.combinations import count_combinations
 from fourfold.counting.encoding import Coded
 from fourfold.evaluation.agreement.coefficients import alpha_of
-from fourfold.evaluation.agreement.pairs import independent_share, wilson_limits
+from fourfold.evaluation.agreement.pairs import independent_share
 from fourfold.evaluation.agreement.panel import Panel, settle
 from fourfold.evaluation.tables import Table
 from fourfold.formulas.agreement_weights import AgreementWeights, LinearWeights
@@ -18,6 +18,7 @@ from fourfold.formulas.rated_items import Coefficient, Items, entries_of
 from fourfold.inputs.classes import Stated
 from fourfold.inputs.numbers import Weights
 from fourfold.intervals.interval import Request
+from fourfold.intervals.many_shares import wilson_limits
 
 # The entries that may be read in all, to find the coefficient without each rater.
 _BUDGET = 100_000_000

@@ -17,6 +17,7 @@ from fourfold.formulas.rater_pairs import RaterPairs
 from fourfold.inputs.classes import Stated
 from fourfold.inputs.labels import Label
 from fourfold.intervals.interval import Request
+from fourfold.intervals.many_shares import wilson_limits
 
 # Up to this many raters, each pair gets the interval that its own Confusion would give.
 FEW_RATERS = 20
@@ -53,14 +54,6 @@ def independent_share(panel: Panel) -> float:
     """What an item is worth, at the least, once sampling weights and clusters are allowed for."""
     sample, rows = panel.anonymous.sample, panel.anonymous.patterns.weights.rows
     return sample.effective_size(np.ones(len(rows))) / float(rows.sum())
-
-
-def wilson_limits(shares: Array, sizes: Array, request: Request) -> tuple[Array, Array]:
-    """Wilson's interval for many shares at once."""
-    pull = request.z**2 / sizes
-    centre, half = shares + pull / 2, np.sqrt(pull * shares * (1 - shares) + pull**2 / 4)
-    low, high = (centre - half) / (1 + pull), (centre + half) / (1 + pull)
-    return np.clip(low, 0, shares), np.clip(high, shares, 1)
 
 
 @np.errstate(all="ignore")

@@ -16,6 +16,7 @@ from fourfold.formulas import per_class
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.base_rates import moved_sweep, precision_from_ratio
 from fourfold.intervals.interval import Request
+from fourfold.intervals.many_shares import wilson_limits
 
 if TYPE_CHECKING:
     from fourfold.evaluation.scores import Scores
@@ -48,8 +49,11 @@ class ScoresAtPrevalence:
         counts, request = self.scores._ranking.counts, Request(confidence)
         tally = moved_sweep(counts.sweep, self.prevalence).tally()
         recall, fpr = per_class.recall(tally), per_class.fpr(tally)
-        sizes, critical = self._class_sizes(request)
-        rates = [_wilson(rate, size, critical) for rate, size in zip((recall, fpr), sizes, strict=True)]
+        sizes = self._class_sizes(request)
+        rates = [
+            (rate, *wilson_limits(rate.clip(0, 1), size, request))
+            for rate, size in zip((recall, fpr), sizes, strict=True)
+        ]
         with np.errstate(divide="ignore"):
             ratios = _least_ratio(*rates), 1 / _least_ratio(*rates[::-1])
         columns = {
@@ -63,10 +67,10 @@ class ScoresAtPrevalence:
 
     pr = precision_recall
 
-    def _class_sizes(self, request: Request) -> tuple[list[float], float]:
-        """The effective numbers of positives and negatives, and the critical value that goes with them."""
+    def _class_sizes(self, request: Request) -> list[float]:
+        """The effective numbers of positives and negatives; fewer where there are few clusters."""
         if not self.scores._clustered and not self.scores._ranking.counts.weights.sampled:
-            return [self.scores.positives, self.scores.negatives], request.z
+            return [self.scores.positives, self.scores.negatives]
         auc = self.scores.auc().evidence
         sample, gradient = auc.sample, auc.gradient()
         is_positive = np.arange(len(gradient)) < len(gradient) // 2
@@ -75,7 +79,7 @@ class ScoresAtPrevalence:
             independent.effective_size(side * 1.0) / sample.design_effect(gradient * side)
             for side in (is_positive, ~is_positive)
         ]
-        return sizes, request.critical(sample.freedom)
+        return [size * (request.z / request.critical(sample.freedom)) ** 2 for size in sizes]
 
     @property
     def choose_threshold(self) -> "partial[Cutoff]":
@@ -94,13 +98,6 @@ class ScoresAtPrevalence:
 
     def __repr__(self) -> str:
         return f"{self.scores!r}\nMoved to prevalence {exact(self.prevalence)}."
-
-
-def _wilson(rate: Array, size: float, critical: float) -> tuple[Array, Array, Array]:
-    """A rate at every threshold, with its limits."""
-    pull = critical**2 / size
-    half = np.sqrt(pull * rate * (1 - rate).clip(0) + pull**2 / 4)
-    return rate, ((rate + pull / 2 - half) / (1 + pull)).clip(0, rate), (rate + pull / 2 + half) / (1 + pull)
 
 
 @np.errstate(all="ignore")

@@ -63,7 +63,7 @@ def category(field: str, **more: Any) -> Spec:
     return {"field": field, "type": "nominal", "sort": None, "title": None, **more}
 
 
-def colours(field: str, names: Collection[str], room: int = 48) -> Spec:
+def colours(field: str, names: Collection[str], room: int = 44) -> Spec:
     """A colour for each name, with a legend that fits `room` letters across, as on a phone."""
     widths = [len(each) + 4 for each in names]
     columns = len(names) if sum(widths) <= room else max(1, room // min(max(widths), 24))

@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint bench coverage docs
+.PHONY: demo test engines lint bench coverage docs
 
 demo: $(VENV)/.has-core
 	@$(BIN)/fourfold demo
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -q -n auto
+
+# With these, `make test` also runs the Dask and Spark tests.
+engines: $(VENV)/.has-dask $(VENV)/.has-spark
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -89,6 +89,7 @@ def test_faults_in_labels(command, fault, cli, write):
         (SCORES + ",,2.4\n", ["Row 6", "totals row"]),
         (SCORES.replace("s\n", "s\n,,ng/mL\n", 1), ["'ng/mL' in row 2", "units"]),
         ('y,s\n1,"1,250"\n0,980\n', ["'1,250' in row 2", "--decimal"]),
+        ("y;s\n1;0,5\n0;1.234\n", ["'1.234' in row 3", "--decimal"]),
         ("id,y,s\n1,1,0,93\n2,0,0,25\n3,1,0,5\n", ["Row 2", "4 fields"]),
     ],
 )
@@ -177,6 +178,21 @@ def test_a_row_of_grades_that_equals_the_header_is_kept(content):
     assert ff.read(content).height == 3
 
 
+@pytest.mark.parametrize(
+    ("content", "header", "rows"),
+    [
+        (b"rare,,\na,b,b\nb,b,a\n", False, 3),
+        (b"Study,Trial 7\nDate,today\n\nA,B\n1,2\n2,2\n", True, 2),
+        (b'y,p\n"(0, 5]","(0, 5]"\n"(5, 9]","(5, 9]"\n', True, 2),
+        (b"y,p\nP,P\nP,P\nN,\n", True, 3),
+        (b"y,p\nlow,low\nlow,high\nmedian,\n", True, 3),
+        (b"type,y,p\nAML,1,1\nAML,0,1\nALL,2,1\n", True, 3),
+    ],
+)
+def test_cases_are_told_from_titles_totals_and_units(content, header, rows):
+    assert ff.read(content, header=header).height == rows
+
+
 def test_keys_are_exact_text():
     frame = ff.read(b"y,country,id\n1,NA,007\n0, na ,7\n1,DE,NA\n", "y", keys=["country", "id"], missing="NA")
     assert frame.select("country", "id").rows() == [("NA", "007"), ("na", "7"), ("DE", None)]
@@ -188,6 +204,9 @@ def test_names():
     source = load(b"Export, of today\n\n,Truth,prob_a,prob_b\n0,a,0.2,0.8\n1,b,0.6,0.4\n")
     assert column_names(source, ["truth"]) == ["truth", "prob_a", "prob_b"]
     assert column_names(source) == ["Truth", "prob_a", "prob_b"]
+    assert ff.read(b"# y,p\n1,0.5\n", "y", numbers="p").rows() == [("1", 0.5)]
+    with pytest.raises(ff.InputError, match="Rename"):
+        ff.read(b"y,*\n1,2\n")
     assert first_row(b"1,1,2\n2,2,2\n") == ["1", "1", "2"]
     assert ff.read(b"y,Y\n1,2\n", ["Y"]).rows() == [("2",)]
 

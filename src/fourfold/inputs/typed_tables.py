@@ -9,7 +9,7 @@ from fourfold.inputs.files.cells import filled, is_number, trimmed, western
 from fourfold.inputs.files.headers import Cells
 
 MAX_TABLE_CHARACTERS = 20_000_000
-_RULE = re.compile(r"[-=+:|_\s]*|\\(hline|\w+rule|begin.*|end.*)|\"?sep=.\"?")
+_RULE = re.compile(r"[-=+:|_\s]*|```\w*|\\(hline|\w+rule|begin.*|end.*)|\"?sep=.\"?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,.' ][0-9]{3})+")
 
 

@@ -42,8 +42,8 @@ def western(cell: str) -> str:
 
 
 def folded(name: str) -> str:
-    """Without the differences of letter case, spacing and accents' storage."""
-    return " ".join(trimmed(name).casefold().split())
+    """Without the differences of letter case, spacing and accents' storage, or NumPy's comment mark."""
+    return " ".join(trimmed(name).removeprefix("# ").casefold().split())
 
 
 def is_number(cell: str) -> bool:

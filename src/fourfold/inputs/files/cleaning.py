@@ -46,6 +46,9 @@ def scan_types(layout: Layout, positions: dict[str, int], request: Request) -> T
 
 def collect_rows(layout: Layout, request: Request) -> Checked:
     positions = positions_of(list(request.roles), layout.names, layout.place)
+    for name in positions:
+        if re.fullmatch(r"\*|\^.*\$", name, re.DOTALL):
+            raise InputError(f"Polars would take the column name {name!r} for a pattern. Rename the column.")
     scanned = layout.collect(scan_types(layout, positions, request))
     frame = pl.DataFrame([scanned[str(position)].alias(name) for name, position in positions.items()])
     batch = Batch(frame, _label_values(frame, request), layout, positions, request)

@@ -18,6 +18,7 @@ from fourfold.inputs.files.headers import (
     check_width,
     column_titles,
     find_header,
+    first_data_row,
 )
 from fourfold.inputs.files.layout import TAIL_ROWS, Layout, Types
 from fourfold.inputs.files.request import Request
@@ -132,6 +133,7 @@ def delimited_layout(content: Content, request: Request) -> DelimitedLayout:
             break
     if not any(map(any, rows)):
         raise InputError(f"{content.place} is empty. Check that it is the right file.")
+    at = at if request.header else first_data_row(rows)
     header, skip = rows[at], at + request.header
     check_width(len(header), content.place)
     body = rows[skip:]

@@ -40,6 +40,16 @@ def find_header(rows: Cells, known: Sequence[str]) -> tuple[int, int]:
     return found.index(most), most
 
 
+def first_data_row(rows: Cells) -> int:
+    """With no header, a lone word in a full-length row right above the rest is a rating, not a title."""
+    start = _table_start(rows)
+    while start and any(above := rows[start - 1]) and len(above) >= len(rows[start]):
+        if any(" " in cell or cell.endswith(":") for cell in above):
+            break
+        start -= 1
+    return start
+
+
 def _table_start(rows: Cells) -> int:
     """Titles and export details are narrower than the table, and hold words that it does not."""
     used = [index for index, row in enumerate(rows) if any(row)]
@@ -47,6 +57,8 @@ def _table_start(rows: Cells) -> int:
     widths = sorted(map(filled, sample))
     widest = widths[-1 - len(widths) // 10] if widths else 0
     seen = Counter(cell for row in sample for cell in row[:200])
+    if widest == 2:
+        used = _after_details(rows, used, seen)
     for index, following in pairwise(used):
         row, width = rows[index], filled(rows[index])
         first = next(cell for cell in row if cell)
@@ -60,6 +72,14 @@ def _table_start(rows: Cells) -> int:
         if not (thin and wordy) or (width > 1 and _is_data(rows[following], seen, width + 1)):
             return index
     return used[-1] if used else 0
+
+
+def _after_details(rows: Cells, used: list[int], seen: Counter[str]) -> list[int]:
+    """Above a table of two columns, details show only by the gap and the header that follow them."""
+    gap = next((at for at in range(1, len(used) - 1) if used[at] > used[at - 1] + 1), 0)
+    names = [*(rows[index][0] for index in used[:gap]), *(rows[used[gap]] if gap else [])]
+    unique = all(name and seen[name] == 1 and not is_number(name) for name in names)
+    return used[gap:] if 1 < gap <= 20 and unique and _is_data(rows[used[gap + 1]], seen, 2) else used
 
 
 def _heads(row: list[str], below: list[str]) -> bool:

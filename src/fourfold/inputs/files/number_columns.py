@@ -12,6 +12,7 @@ def _written_with(mark: str, group: str) -> str:
     return f"(?i)^[+-]?({whole}([{mark}][0-9]*)?(e[+-]?[0-9]+)?|inf|infinity)$"
 
 
+_AMBIGUOUS = ", where the mark may group thousands or start the decimals. Set `decimal=` to point or comma."
 _PATTERNS = {"point": _written_with(".", ","), "comma": _written_with(",", ".")}
 
 
@@ -96,12 +97,17 @@ def _decimal_mark(
             return "comma"
         if role is Role.COUNT and commas != semicolons:
             return "point" if commas else "comma"
-        raise origins.fault(
-            written,
-            differ,
-            ", where the mark may group thousands or start the decimals. Set `decimal=` to point or comma.",
-        )
+        raise origins.fault(written, differ, _AMBIGUOUS)
     mark = mark or max(fits, key=lambda mark: fits[mark].sum())
+    other = {"point": ",", "comma": "."}[mark]
+    grouped = written.str.contains(other, literal=True)
+    if (
+        request.decimal is None
+        and mark in readings
+        and grouped.any()
+        and not written.str.contains("[.,].*[.,]").any()
+    ):
+        raise origins.fault(written, grouped, _AMBIGUOUS)
     if mark not in readings:
         remedy = f", where the column is read with a decimal {mark}. Write the whole column one way."
         raise origins.fault(written, ~fits[mark], remedy)

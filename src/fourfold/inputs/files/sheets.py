@@ -11,7 +11,7 @@ import polars as pl
 
 from fourfold.errors import InputError, listing
 from fourfold.inputs.files.cells import SPACES, folded, trimmed
-from fourfold.inputs.files.headers import MAX_HEADER_ROW, Cells, column_titles, find_header
+from fourfold.inputs.files.headers import MAX_HEADER_ROW, Cells, column_titles, find_header, first_data_row
 from fourfold.inputs.files.layout import TAIL_ROWS, FrameLayout
 from fourfold.inputs.files.request import Request
 from fourfold.inputs.files.sources import Content
@@ -32,7 +32,7 @@ def cells_of(frame: pl.DataFrame) -> Cells:
 def sheet_layout(content: Content, request: Request) -> SheetLayout:
     place, frame = read_sheet(content, request)
     rows = cells_of(frame.head(MAX_HEADER_ROW + 100))
-    at, _ = find_header(rows, request.known)
+    at = find_header(rows, request.known)[0] if request.header else first_data_row(rows)
     skip = at + request.header
     names = column_titles(rows[at], rows[skip:], request.header)
     return SheetLayout(place, names, rows[at], rows[skip:], skip + 1, frame.slice(skip).lazy())

@@ -20,9 +20,7 @@ from fourfold.inputs.files.layout import Layout
 from fourfold.inputs.files.request import Request, Role
 from fourfold.inputs.files.rows import Origins, Stretch, is_text, stripped
 
-_SUMMARY_WORDS = (
-    "(?i)^(all|overall|mean|average|avg|median|count|n|sd|mittelwert|moyenne|media|.+ totals?):?$"
-)
+_SUMMARY_WORDS = "(?i)^(all|overall|mean|average|avg|median|count|sd|mittelwert|moyenne|media|.+ totals?):?$"
 _UNITS = re.compile(r"(?i)[(\[].*[)\]]|%|units?")
 _FOOTNOTE = re.compile(
     r"(?i)```|[#*]+ |(notes?|source):|(exported|generated|printed) |\(?[0-9]+ (rows|records)"
@@ -147,6 +145,11 @@ def _is_named_total(batch: Batch, row: list[str], sample: list[list[str]]) -> bo
         unlike = not all(wanted.values()) or any(
             is_number(cell) and batch.occurrences(cell) == 1 for cell in labels
         )
+        if not plain:
+            # Average and ALL are labels too, so these need a figure, and no label that other rows have.
+            unlike &= any(map(is_number, wanted.values())) and not any(
+                batch.occurrences(cell) > 1 for cell in labels if cell
+            )
         leads = not any(row[:position]) and (not labels or word not in wanted.values())
         if unlike or (plain and leads):
             return True
@@ -184,9 +187,10 @@ def _is_units(batch: Batch, row: list[str]) -> bool:
         return False
     if any(batch.occurrences(cell) > 1 for cell in cells.values()):
         return False
-    if any(_UNITS.fullmatch(cell) for cell in cells.values()):
-        return True
     below = [batch.wanted(other) for other in batch.layout.head if other is not row and any(other)]
+    if below and any(_UNITS.fullmatch(cell) for cell in cells.values()):
+        # Bands like (0, 5] are labels.
+        return not any(_UNITS.fullmatch(other[name]) for other in below for name in cells)
     return (
         len(cells) > 1
         and len(below) > 1

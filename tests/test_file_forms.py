@@ -159,10 +159,9 @@ shares = st.integers(0, 10**6).map(lambda number: f"{number / 10**6:f}".rstrip("
 def test_a_random_table_in_a_random_mix_of_forms(rows, forms, order, kind):
     file = Saved(["truth", "grade", "score"], [list(row) for row in rows])
     file = file.lines(lambda row: [row[at] for at in order])
-    if any("digits" in form for form in forms) or kind == "xlsx" or "decimal comma" in forms:
+    # These forms would rewrite a code as if it were a number.
+    if kind == "xlsx" or any(re.search("digits|decimal|1.0", form) for form in forms):
         file = file.cells(lambda cell: {"250.10": "V10", "008": "V8"}.get(cell, cell))
-    if "1 beside 1.0" in forms:
-        file = file.cells(lambda cell: cell.replace("008", "V8") if cell == "008" else cell)
     truth = [row[file.header.index("truth")] for row in file.rows]
     for name, form in (CELL_FORMS | TEXT_FORMS).items():
         file = form(file) if name in forms else file

@@ -193,6 +193,12 @@ def test_cases_are_told_from_titles_totals_and_units(content, header, rows):
     assert ff.read(content, header=header).height == rows
 
 
+def test_numbered_labels_in_one_cell_are_not_a_decimal(evaluate):
+    content = "y;p_1;p_2;p_5\n1,2;0.9;0.8;0.1\n5;0.2;0.1;0.7\n2,5;0.1;0.6;0.9\n1;0.7;0.3;0.2\n"
+    done = evaluate(content, "--score", "p_*", "--split", ",")
+    assert [done.estimate("auc", label=label)["value"] for label in (1, 2, 5)] == [1, 1, 1]
+
+
 def test_keys_are_exact_text():
     frame = ff.read(b"y,country,id\n1,NA,007\n0, na ,7\n1,DE,NA\n", "y", keys=["country", "id"], missing="NA")
     assert frame.select("country", "id").rows() == [("NA", "007"), ("na", "7"), ("DE", None)]

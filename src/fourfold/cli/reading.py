@@ -71,6 +71,10 @@ class Reading:
     sheet: Sheet = None
     encoding: Encoding = None
 
+    def __post_init__(self) -> None:
+        # A copy made for one of two joined files asks for these as numbers, if its file has them.
+        vars(self)["_amounts"] = self.count, self.weight
+
     def read(
         self,
         file: str,
@@ -81,13 +85,16 @@ class Reading:
         ids: Sequence[str | None] = (),
     ) -> "pl.DataFrame":
         """Columns of labels (all, if None), numbers, keys and ids, and the weights. None is skipped."""
+        count, weight = (
+            name if name in (*numbers, self.count, self.weight) else None for name in vars(self)["_amounts"]
+        )
         return read(
             self._load(file),
             None if columns is None else _given(columns),
             numbers=_given(numbers),
             ids=_given(ids),
-            count=self.count,
-            sample_weight=self.weight,
+            count=count,
+            sample_weight=weight,
             keys=_given(keys),
             missing=[name for text in self.missing or () for name in split_list(text) or [""]],
             decimal=self.decimal,

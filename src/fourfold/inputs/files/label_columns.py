@@ -29,7 +29,8 @@ class Labels:
         missing = {as_label(text) for text in request.missing} | {None}
         texts = {value: _unquoted(value) for value in sorted(values)}
         texts = {value: text for value, text in texts.items() if as_label(text) not in missing}
-        respelled = _respelled(set(texts.values()), origins.stretches[0].layout.separator)
+        several_scores = len(request.named(Role.NUMBER)) > 1
+        respelled = _respelled(set(texts.values()), origins.stretches[0].layout.separator, several_scores)
         kept = {value: respelled.get(text, text) for value, text in texts.items()}
         labels = cls(
             column, {value: None if as_label(kept.get(value)) in missing else kept[value] for value in values}
@@ -68,13 +69,16 @@ def _unquoted(value: str) -> str:
     return trimmed(quoted_late[1].replace('""', '"') if quoted_late else value)
 
 
-def _respelled(texts: set[str], separator: str | None) -> dict[str, str]:
+def _respelled(texts: set[str], separator: str | None, several_scores: bool) -> dict[str, str]:
     """Grades in other digits, with decimal commas or as per cents, as Python spells them."""
     numbers = {text: western(text) for text in texts if is_number(text)}
     if any(text not in numbers and not is_missing_word(text) for text in texts):
         return numbers
     # Between commas, "1,2" in quotes is more likely two labels than a number.
     commas = [number for number in numbers.values() if "," in number]
+    # So it is beside a score for each label.
+    if several_scores and not all(number.endswith(",0") for number in commas):
+        return numbers
     half_grades = all(number.endswith((",0", ",5")) for number in commas)
     likely = separator != "," or any(number.startswith("0,") or number.endswith("%") for number in commas)
     if half_grades or (likely and not any("." in number for number in numbers.values())):

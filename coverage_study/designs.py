@@ -48,7 +48,8 @@ def sample(setting: Setting, rng: np.random.Generator) -> Rows:
     latent, luck = rng.standard_normal((2, n))
     if setting.design == "clustered":
         clusters = max(10, round(n / (3 + 17 * setting.tilt**2)))
-        sizes = rng.lognormal(sigma=0.7, size=clusters)
+        # From small clusters of very unequal size to large ones that are more alike.
+        sizes = rng.lognormal(sigma=1.5 - setting.tilt, size=clusters)
         columns["cluster"] = rng.choice(clusters, n, p=sizes / sizes.sum())
         shared = rng.standard_normal((2, clusters))[:, columns["cluster"]]
         latent, luck = np.sqrt(_ALIKE) * shared + np.sqrt(1 - _ALIKE) * np.array([latent, luck])

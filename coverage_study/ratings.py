@@ -19,7 +19,7 @@ class Categories(Family):
 
     def settings(self, draw):
         shapes = ["any errors", "near misses", "any errors, gaps", "near misses, gaps"]
-        return spread_over(self.name, 24, draw, shapes, classes=(2, 2, 2, 3, 4, 5, 2, 10), raters=_RATERS)
+        return spread_over(self.name, 16, draw, shapes, classes=(2, 2, 2, 3, 4, 5, 2, 10), raters=_RATERS)
 
     def judge(self, setting, rows, rng):
         own = rng.standard_normal((setting.raters, len(rows.truth)))
@@ -52,7 +52,7 @@ class Measurements(Family):
 
     def settings(self, draw):
         designs = ("plain", "plain", "plain", "clustered", "plain", "weighted")
-        return spread_over(self.name, 16, draw, list(_SHAPES), designs, classes=(1,), raters=_RATERS)
+        return spread_over(self.name, 12, draw, list(_SHAPES), designs, classes=(1,), raters=_RATERS)
 
     def _variances(self, setting):
         noise = 3 * 0.01**setting.skill

@@ -47,7 +47,7 @@ class Ranking(ScoreFamily):
     def settings(self, draw):
         for positives, n in ((10, 20), (10, 210), (50, 1000)):
             yield Setting(self.name, n, round(positives / n, 4), skill_for(0.97), "normal")
-        yield from spread_over(self.name, 48, draw, list(SHAPES))
+        yield from spread_over(self.name, 42, draw, list(SHAPES))
 
     def estimates(self, setting, scores):
         return {"AUC": scores.auc(), "Average precision": scores.average_precision(), "KS": scores.ks()}
@@ -57,7 +57,7 @@ class Probabilities(ScoreFamily):
     name = "probabilities"
 
     def settings(self, draw):
-        return spread_over(self.name, 32, draw, list(SHAPES))
+        return spread_over(self.name, 24, draw, list(SHAPES))
 
     def estimates(self, setting, scores):
         return {

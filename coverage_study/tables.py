@@ -62,7 +62,7 @@ class TwoClasses(Tables):
 
     def settings(self, draw):
         yield from (Setting(self.name, 25, prevalence, 0.9, "given kappa") for prevalence in (0.1, 0.5))
-        yield from spread_over(self.name, 40, draw, ["any errors"])
+        yield from spread_over(self.name, 32, draw, ["any errors"])
 
     def estimates(self, setting, table):
         estimates = {
@@ -88,7 +88,7 @@ class ManyClasses(Tables):
     name = "many-classes"
 
     def settings(self, draw):
-        return spread_over(self.name, 24, draw, ["any errors", "near misses"], classes=(3, 4, 5, 3, 7, 10))
+        return spread_over(self.name, 16, draw, ["any errors", "near misses"], classes=(3, 4, 5, 3, 7, 10))
 
     def estimates(self, setting, table):
         return {

@@ -69,10 +69,13 @@ DESCRIBED = {
         "F intervals, widened to take in an interval that does not assume normal ratings",
         ("Shrout and Fleiss (1979), Psychological Bulletin 86:420",),
     ),
-    "generalised": Method(
-        "generalised confidence intervals, which allow for the choice of raters, "
-        "widened to take in an interval that does not assume normal ratings",
-        ("Tian and Cappelleri (2004), Statistics in Medicine 23:2125",),
+    "F, widened for raters": Method(
+        "F intervals, widened to allow for ratings that are not normal and, by MOVER, "
+        "for the choice of raters",
+        (
+            "Shrout and Fleiss (1979), Psychological Bulletin 86:420",
+            "Zou and Donner (2008), Statistics in Medicine 27:1693",
+        ),
     ),
     "Gwet, Student's t": Method(
         "Student's t intervals with Gwet's linearised variance",

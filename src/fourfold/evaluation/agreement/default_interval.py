@@ -87,7 +87,9 @@ def _on_log_scale(evidence: "RatingsEvidence", request: Request) -> Interval:
     size = sample.effective_size(evidence.coefficient.used)
     # Heavy tails leave the variance resting on few items, and so with few degrees of freedom.
     freedom = max(min(size - 1, 2 * evidence.spread.information), 1)
-    se = sqrt(evidence.spread.variance * size / max(size - 2, 1))
+    # A small sample rarely shows its tails, so its standard error runs low.
+    items = sample.unclustered.effective_size(evidence.coefficient.used)
+    se = sqrt(evidence.spread.variance * size / max(size - 2, 1)) * items / max(items - 3, 1)
     factor = exp(min(request.critical(freedom) * se / shortfall, 700))
     return request.answer(1 - shortfall * factor, 1 - shortfall / factor, "log t")
 

@@ -22,7 +22,6 @@ from fourfold.inputs.labels import Label
 from fourfold.intervals.closed_forms import wald
 from fourfold.intervals.evidence import Evidence
 from fourfold.intervals.interval import Interval, Request
-from fourfold.intervals.resampling import percentiles
 from fourfold.intervals.sample import Sample, bessel
 
 # The widest array that one resample may need, if there are to be thousands.
@@ -128,21 +127,22 @@ class IntraclassEvidence(RatingsEvidence):
         normal = self.classical(request)
         if not isfinite(self.value) or isnan(normal.low):
             return request.answer(*self.bounds, "none (the items do not differ)")
-        method = "F, widened"
-        if self.coefficient.form[0] == "2":
-            normal, method = self._generalised(request), "generalised"
-        free = super().default(request)
+        free, method = super().default(request), "F, widened"
+        if self.coefficient.form[0] == "2" and self.value < 1:
+            free, method = self._with_other_raters(free, request), "F, widened for raters"
         low, high = float(np.fmin(normal.low, free.low)), float(np.fmax(normal.high, free.high))
         return replace(free, low=low, high=high, method=method)
 
     @np.errstate(all="ignore")
-    def _generalised(self, request: Request) -> Interval:
-        """Each mean square is drawn given its own degrees of freedom. F is too sure of a few raters."""
-        squares, rng = self.squares, np.random.default_rng(request.seed)
-        freedoms = {"items": squares.n - 1, "raters": squares.k - 1, "error": squares.noise("2")[1]}
-        drawn = {
-            name: getattr(squares, name) * freedom / rng.chisquare(freedom, 2 * request.resamples)
-            for name, freedom in freedoms.items()
-        }
-        values = icc(squares._replace(**drawn), self.coefficient.form)
-        return percentiles(values, replace(request, resamples=len(values)), "generalised")
+    def _with_other_raters(self, interval: Interval, request: Request) -> Interval:
+        """Add the doubt about the raters' variance, which F understates once items outnumber raters."""
+        from scipy.special import chdtri
+
+        squares, shortfall = self.squares, 1 - self.value
+        raters = squares.raters * (squares.k - 1) / chdtri(squares.k - 1, [1 - request.tail, request.tail])
+        limits = [
+            [*interval.holding(self.value)],
+            icc(squares._replace(raters=raters), self.coefficient.form),
+        ]
+        below, above = np.hypot(*np.log((1 - np.minimum(limits, 1)) / shortfall))
+        return replace(interval, low=1 - shortfall * np.exp(below), high=1 - shortfall / np.exp(above))

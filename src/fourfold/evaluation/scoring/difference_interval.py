@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import erfc, inf, isfinite, nan, sqrt
 
-from fourfold.intervals.closed_forms import unsure
 from fourfold.intervals.evidence import Evidence
 from fourfold.intervals.interval import Interval, Request
 from fourfold.intervals.sample import Spread
@@ -17,8 +16,9 @@ from fourfold.intervals.sample import Spread
 _LEVELS = (0.8, 0.95, 0.99, 0.999)
 # Two models that agree on every row so far may still differ: allow for about this many rows that do.
 _UNSEEN_ROWS = 1.5
-# MOVER alone stays too wide for models that are much alike. It counts for this many informative rows.
-_MOVER_ROWS = 3
+# MOVER alone stays too wide for models that are much alike. From this many informative rows
+# on, the variance of the difference itself counts for more.
+_MOVER_ROWS = 6
 
 
 def correlation(first: Evidence, second: Evidence, variance_of_difference: float) -> float:
@@ -27,7 +27,7 @@ def correlation(first: Evidence, second: Evidence, variance_of_difference: float
         return 0.0
     seen = (one.variance + other.variance - variance_of_difference) / 2 / sqrt(one.variance * other.variance)
     information = min(one.information, other.information)
-    return max(min(seen, information / (information + _UNSEEN_ROWS)), -1.0)
+    return max(min(seen, seen * information / (information + _UNSEEN_ROWS)), -1.0)
 
 
 def p_value_of(statistic: float, freedom: float | None) -> float:
@@ -46,8 +46,12 @@ def difference_interval(
     freedom: float | None,
     request: Request,
     own: Spread | None = None,
+    scarce: float | None = None,
 ) -> Interval:
-    """`own` is the difference's own spread, which takes over as it comes to rest on more rows."""
+    """`own` is the difference's own spread, which takes over as it comes to rest on more rows.
+
+    With `scarce`, the rows of the smaller class, it is never narrower than Student's t on those.
+    """
     difference = first.value - second.value
     if not isfinite(difference):
         return request.answer(nan, nan, "none")
@@ -65,8 +69,11 @@ def difference_interval(
             b = second.value - other.low if above else other.high - second.value
             square = a * a + b * b - 2 * correlation * a * b
             if own and own.information > 0 and isfinite(square):
-                normal = (asked.critical(freedom) * unsure(own, asked, freedom)) ** 2 * own.variance
-                square += (normal - square) * own.information / (own.information + _MOVER_ROWS)
+                normal = asked.critical(min(freedom or inf, 2 * own.information + 1)) ** 2 * own.variance
+                trust = own.information**2 / (own.information**2 + _MOVER_ROWS**2)
+                square = normal**trust * square ** (1 - trust) if square > 0 else normal
+                if scarce:
+                    square = max(square, asked.critical(scarce) ** 2 * own.variance)
             widest = max(widest, sqrt(max(square, 0))) if isfinite(square) else inf
             yield asked.critical(freedom), widest
 

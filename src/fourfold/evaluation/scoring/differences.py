@@ -123,7 +123,14 @@ class PairedEvidence(DifferenceEvidence):
 
     def default(self, request: Request) -> Interval:
         pair = self.first.evidence, self.second.evidence
-        return difference_interval(*pair, self.correlation, self.freedom, request, self.spread)
+        strata = self.sample.strata
+        # A difference of ranks has no more degrees of freedom than the smaller class.
+        scarce = (
+            None
+            if strata is None
+            else min(self.sample.effective_size(side * 1.0) for side in (strata == 0, strata > 0))
+        )
+        return difference_interval(*pair, self.correlation, self.freedom, request, self.spread, scarce)
 
     def resampled(self, request: Request) -> Iterator[Array]:
         return map(self.statistic, bootstrap_draws(self.sample, request))

@@ -44,6 +44,7 @@ def test_the_x_ray_table(cli):
         assert re.search(rf"^{label} +{positives} +{float(auc):.4f} .* {float(errors[1]):.4f}$", text, re.M)
     assert (clustered["input"]["rows_used"], clustered["input"]["unmatched_truth"]) == (1525, 7198 - 1525)
     assert max(map(len, text.splitlines())) <= 80
+    assert ".png" not in text, "a report names no image or patient"
 
 
 def test_fraud_by_country(cli):

@@ -90,6 +90,7 @@ def test_every_form_of_by(frame):
 def test_a_group_keeps_the_classes_and_the_scale_of_the_whole():
     grades = ff.Confusion([1, 2, 4, 1, 2, 2], [1, 4, 4, 2, 2, 1], by=list("aaabbb"))
     assert grades.groups["b"].labels == [1, 2, 4]
+    assert "run over different ones" in grades.groups.f1(average="macro").notes[-1]
     scores = ff.Scores(["ill", "well", "well", "well"], [3, -1, 0.2, 0.7], positive="ill", by=list("aabb"))
     assert scores.at(0.5).groups["b"].specificity().value == 0.5
     assert set(scores.groups.summary().metric) == {"auc", "average_precision", "ks"}
@@ -168,3 +169,13 @@ def test_the_gap_covers_the_true_one(rates):
 def test_bad_input(attempt, words):
     with pytest.raises(ff.InputError, match=words):
         attempt()
+
+
+def test_the_objects_print(frame):
+    labels = BUILDERS["Multilabel"](data=frame, by="site")
+    assert f"True {frame.y.sum()}" in " ".join(repr(labels).split())
+    assert "Cut-off" in repr(labels.at(0.5))
+    assert "3 groups by 'site'" in repr(labels.groups)
+    assert f"{labels.groups['b'].auc():.4f}" in repr(labels.groups.auc())
+    assert "Average precision (macro)" in repr(labels.groups.summary())
+    assert "FAIL: 4 of 4" in repr(ff.require(labels, "auc(macro)>0.99"))

@@ -174,6 +174,9 @@ class Confusion(ClassMetrics, TwoRaters, Grouped, Displayed):
         member._table.prevalence = self._table.prevalence
         return member
 
+    def _in_the_truth(self) -> frozenset[Label]:
+        return frozenset(self._table.classes.labels[number] for number in np.unique(self._table.cells.truth))
+
     def _scarcest(self, label: Label) -> float:
         """The rows of the rarer side of a class, or all rows where no one class is meant."""
         sizes = self._table.row_tally.actual

@@ -96,7 +96,8 @@ def label_columns(values: Any, data: Any, labels: Any, role: str) -> tuple[tuple
     if not _is_unnamed(names):
         raise InputError(
             f"The columns of {role} are {listing(names)}, and the labels are {listing(wanted)}. Columns are "
-            "matched by name: rename them, or pass a dictionary from each label to its column."
+            "matched by name: give the part that names the label in `labels=`, or pass a dictionary from "
+            "each label to its column."
         )
     if len(wanted) != len(names):
         raise InputError(

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 class Unmatched(NamedTuple):
     place: str
     rows: int
-    examples: list[str]
 
     def __str__(self) -> str:
         return f"{counted(self.rows, 'row')} of {self.place}"
@@ -32,11 +31,8 @@ class Joined(NamedTuple):
         return "{}. Unmatched, and left out: {} and {}.".format(lead, *self.unmatched)
 
     def notes(self) -> list[str]:
-        return [
-            f"No partner for {side}, such as {listing(side.examples)}."
-            for side in self.unmatched
-            if side.rows
-        ]
+        """They give no keys, which may identify people."""
+        return [f"No partner for {side}: left out." for side in self.unmatched if side.rows]
 
 
 def join_on(key: str, first: "pl.DataFrame", second: "pl.DataFrame", places: tuple[str, str]) -> Joined:
@@ -49,13 +45,10 @@ def join_on(key: str, first: "pl.DataFrame", second: "pl.DataFrame", places: tup
             f"No {key!r} is in both files: {places[0]} has {listing(keys[0].head(2).to_list())} and "
             f"{places[1]} has {listing(keys[1].head(2).to_list())}. Keys are compared as text; check `on=`."
         )
-
-    def unmatched(side: "pl.DataFrame", place: str) -> Unmatched:
-        rows = side.height - pairs.height
-        alone = side.join(pairs, on="key", how="anti", maintain_order="left") if rows else side.clear()
-        return Unmatched(place, rows, alone["key"].head(3).to_list())
-
-    alone = unmatched(left, places[0]), unmatched(right, places[1])
+    alone = (
+        Unmatched(places[0], left.height - pairs.height),
+        Unmatched(places[1], right.height - pairs.height),
+    )
     return Joined(first[pairs["a"]], second[pairs["b"]], key, alone)
 
 

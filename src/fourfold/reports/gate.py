@@ -1,7 +1,7 @@
 """The verdict on each requirement."""
 
 from fourfold.errors import counted
-from fourfold.evaluation.study.gate import FAIL, PASS, UNDECIDED, Check, Gate
+from fourfold.evaluation.study.gate import FAIL, PASS, UNDECIDED, UNPREDICTED, Check, Gate
 from fourfold.evaluation.wording import figure, percent
 from fourfold.reports.document import Block, Document, Grid, Note, Paragraph, Section
 from fourfold.reports.estimate_grids import MOST_ROWS, interval_of
@@ -50,10 +50,13 @@ def gate_blocks(gate: Gate) -> list[Block]:
 def verdict_line(gate: Gate) -> str:
     total = counted(len(gate.checks), "check")
     alike = sum(check.verdict == gate.verdict for check in gate.checks)
+    why = "predictions are missing" if any(check.reason == UNPREDICTED for check in gate.checks) else ""
+    if any(check.verdict == UNDECIDED and check.reason != UNPREDICTED for check in gate.checks):
+        why = " or ".join(filter(None, ["too little data", why]))
     return {
         PASS: f"PASS: {alike:,} of {total} met by the whole interval.",
         FAIL: f"FAIL: {alike:,} of {total} failed.",
-        UNDECIDED: f"UNDECIDED: too little data for {alike:,} of {total}.",
+        UNDECIDED: f"UNDECIDED: {why} for {alike:,} of {total}.",
     }[gate.verdict]
 
 

@@ -74,6 +74,9 @@ class ByLabel(Grouped, Displayed, Generic[Judged]):
         is_positive, kept = self._rows.used.is_positive[number], self._rows.used.kept(number)
         return np.asarray(is_positive if kept is None else is_positive & kept)
 
+    def _in_the_truth(self) -> frozenset[Label]:
+        return frozenset(label for label, rows in self.positives.items() if rows)
+
     def _scarcest(self, label: Label) -> float:
         if label is None:
             return min(self.n, sum(self.positives.values()))

@@ -14,6 +14,7 @@ from fourfold.evaluation.study.requirements import Requirement
 from fourfold.intervals.interval import Request
 
 PASS, FAIL, UNDECIDED = "pass", "fail", "undecided"
+UNPREDICTED = "it is met by the rows that were judged, but predictions are missing"
 _EXIT_CODES = {PASS: 0, FAIL: 1, UNDECIDED: 3}
 
 
@@ -105,7 +106,7 @@ def _check(requirement: Requirement, estimate: Estimate, request: Request, lacki
             else "the value is so near the bound that no sample is likely to decide it"
         )
     elif lacking:
-        verdict, reason = UNDECIDED, "it is met by the rows that were judged, but predictions are missing"
+        verdict, reason = UNDECIDED, UNPREDICTED
     else:
         verdict, reason = PASS, "the whole interval meets the bound"
     return Check(requirement.text, estimate, verdict, reason, needed, measured)

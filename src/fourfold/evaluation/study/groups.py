@@ -159,15 +159,24 @@ class GroupTable(Summary):
 
     @cached_property
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
-        marked = zip(self.estimates, self._too_small, strict=True)
-        small = dict.fromkeys(group_name(each.group) for each, too_small in marked if too_small)
+        marked = [each for each, small in zip(self.estimates, self._too_small, strict=True) if small]
+        one_metric = len(self) == len(self._source)
+        small = dict.fromkeys(group_name(each.group) for each in marked if each.label is None or one_metric)
         notes = [self._source.ungrouped_note()] if self._source.ungrouped else []
-        if small:
+        if marked:
+            which = (
+                f"Too small to say much: {listing(small)}"
+                if small
+                else "Some labels are too rare in some groups"
+            )
             notes.append(
-                f"Too small to say much: {listing(small)}. A figure is marked, and left out of the gap, "
-                "when it "
-                f"rests on fewer than {FEWEST_ROWS} rows (for recall, positives; for AUC, "
-                "the rarer class) or "
-                "on one cluster."
+                f"{which}. A figure is marked, and left out of the gap, when it rests on fewer than "
+                f"{FEWEST_ROWS} rows (for recall, positives; for AUC, the rarer class) or on one cluster."
+            )
+        averaged = any((each.variant or "").startswith(("macro", "hand-till")) for each in self.estimates)
+        if averaged and len({member._in_the_truth() for member in self._source.values()}) > 1:
+            notes.append(
+                "Not every class or label occurs in every group, so the groups' macro averages run over "
+                "different ones. Compare them one class or label at a time."
             )
         return tuple(notes)

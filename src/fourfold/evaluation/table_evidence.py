@@ -53,6 +53,7 @@ class TableEvidence(Evidence):
             else self.sample.freedom_among(np.ones(len(self.sample.totals)))
         )
 
+    @np.errstate(all="ignore")
     def statistic(self, counts: Array) -> Array:
         return np.asarray(self.evaluate(self.table.move(self.table.layout.cells.with_counts(counts))))
 

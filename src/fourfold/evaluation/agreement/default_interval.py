@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from fourfold.evaluation.agreement.evidence import RatingsEvidence
 
 # When the variance rests on this many items, a prior of one item changes nothing.
-_LARGE = 500
+_LARGE = 100
 _MOST_DRAWN = 300
 _PRIOR_CLASSES = 8
 _PRIOR_ITEMS = 24

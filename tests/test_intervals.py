@@ -1,4 +1,6 @@
+import ast
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from pytest import approx
 from scipy import stats
 
 import fourfold as ff
+from fourfold.intervals.methods import DESCRIBED, describe_method
 
 
 def table(counts):
@@ -118,3 +121,65 @@ def test_readings(counts, words):
 def test_three_of_three_is_weak_evidence_among_a_million_negatives():
     # Wilson's lower limit for 3 of 3 is 0.44, so J cannot be known to exceed 0.8.
     assert table([[900_000, 100_000], [0, 3]]).youden().low < 0.6
+
+
+def test_modified_wilson_takes_the_poisson_bound():
+    # Brown, Cai and DasGupta (2001), section 4.1.1: with 1 in n, the limit is -log(0.95) / n.
+    assert table([[9, 2], [1, 19]]).recall().high == approx(1 + math.log(0.95) / 20)
+    assert table([[9, 2], [98, 2]]).recall().low == approx(stats.chi2.ppf(0.05, 4) / 2 / 100)
+    assert table([[9, 2], [6, 14]]).recall().interval().method == "Wilson"
+
+
+@pytest.mark.parametrize("wrong", [0, 1, 6])
+def test_the_dirichlet_interval_of_a_proportion_is_the_mid_p(wrong):
+    # Brennan-Prediger with two classes is 2 * accuracy - 1.
+    interval = table([[10, wrong], [0, 10 - wrong]]).brennan_prediger().interval(resamples=100_000)
+    errors = stats.binom(20, (1 - interval.low) / 2)
+    assert errors.cdf(wrong) - errors.pmf(wrong) / 2 == approx(0.025, abs=0.002)
+
+
+def test_an_infinite_odds_ratio_has_a_finite_lower_limit():
+    odds_ratio = table([[20, 0], [0, 20]]).odds_ratio()
+    assert 20 < odds_ratio.low < 1000 < odds_ratio.high
+
+
+def test_one_cluster_says_nothing_of_others():
+    truth, score = ff.simulate(n=50, separation=1)
+    scores = ff.Scores(truth, score, cluster=np.zeros(50))
+    for estimate in (scores.auc(), scores.brier(), scores.at(0.5).recall(), scores.at(0.5).kappa()):
+        assert (estimate.low, estimate.high) == approx(estimate.evidence.bounds)
+
+
+def test_heavy_negatives_do_not_widen_recall():
+    truth, predicted = np.repeat([[0, 0, 1], [0, 1, 1]], [90, 10, 20], axis=1)
+    recall = ff.Confusion(truth, predicted, sample_weight=np.where(truth, 1, 50)).recall()
+    assert recall.low == approx(0.05 ** (1 / 20), abs=0.02)  # The mid-P limit for 20 of 20.
+
+
+@pytest.mark.parametrize("decimals", [2, 15])
+def test_streamed_variances_equal_those_of_the_whole_sweep(decimals):
+    truth, score = ff.simulate(n=200_000, separation=1)
+    score = score.round(decimals) - 0.5
+    streamed, whole = ff.Scores(truth, score), ff.Scores(truth, score, count=np.ones(len(truth)))
+    for metric in (ff.Scores.auc, ff.Scores.average_precision, ff.Scores.ks):
+        assert metric(streamed).se == approx(metric(whole).se, rel=1e-9)
+        assert metric(streamed).low == approx(metric(whole).low, rel=1e-9)
+
+
+def test_bootstrap_of_runs_counts_ties_as_half():
+    truth, score = ff.simulate(n=400, separation=1)
+    auc = ff.Scores(truth, np.where(score < 0.5, score.round(1), score)).auc()
+    assert list(auc.interval(method="bootstrap")) == approx(list(auc.interval(method="classical")), abs=0.006)
+
+
+def test_every_method_named_in_the_source_is_described():
+    named = set()
+    for path in Path(ff.__file__).parent.rglob("*.py"):
+        for call in ast.walk(ast.parse(path.read_text())):
+            if isinstance(call, ast.Call) and ast.unparse(call.func).endswith(
+                ("answer", "wald", "percentiles", "_interval")
+            ):
+                given = [*call.args, *(keyword.value for keyword in call.keywords)]
+                named |= {each.value for each in given if isinstance(getattr(each, "value", None), str)}
+    assert {"Wilson", "DeLong", "MOVER"} < named
+    assert [name for name in named if name and describe_method(name) not in DESCRIBED.values()] == []

@@ -1,7 +1,7 @@
 """Intervals that need no resampling."""
 
 from collections.abc import Callable
-from math import exp, inf, isfinite, nan, sqrt
+from math import exp, inf, isfinite, isnan, nan, sqrt
 from typing import NamedTuple
 
 from fourfold.intervals.interval import Interval, Request
@@ -99,6 +99,8 @@ def score_interval(
     if isfinite(spread.variance) and model(value) > 0:
         scale = (spread.information * spread.variance / model(value) + _MODEL_ROWS) / rows
     reach = request.critical(freedom) ** 2 * scale * unsure(spread, request, freedom) ** 2
+    if isnan(reach * model(value)):
+        return request.answer(nan, nan, method)
 
     def edge(outside: float) -> float:
         inside = value
@@ -119,10 +121,3 @@ def auc_variance(auc: float, positives: float, negatives: float) -> float:
     area = max(auc, 1 - auc)
     shape = (fewer - 1) * (1 - area) / (2 - area) + (more - 1) * area / (1 + area)
     return auc * (1 - auc) * (1 + shape) / (positives * negatives)
-
-
-def newcombe_variance(auc: float, positives: float, negatives: float) -> float:
-    """Hanley and McNeil's variance of AUC, made symmetric in the classes (Newcombe 2006, method 5)."""
-    others = (positives + negatives) / 2 - 1
-    shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
-    return auc * (1 - auc) * (1 + others * shape) / (positives * negatives)

@@ -18,7 +18,8 @@ from scripts.running_workbench import running_workbench
 MOVES = 20
 # A move ends when the views are no longer marked busy and the frame that shows them has been painted.
 MOVE = """async ([id, values]) => {
-  const [control, views, message] = [id, "linked", "message"].map((each) => document.getElementById(each));
+  const [control, message] = [id, "message"].map((each) => document.getElementById(each));
+  const views = document.querySelector("#results, #linked");
   const times = [];
   for (const value of values) {
     const start = performance.now();
@@ -75,6 +76,9 @@ def cases():
             yield from moves("Playground threshold, 1,000 rows", page, "threshold", THRESHOLDS, 50)
             for control, values in OTHER_CONTROLS.items():
                 yield from moves(f"Playground {control}", page, control, values, 150)
+            page.fill("#n", "10000000")
+            page.wait_for_selector('#linked[aria-busy="false"]', timeout=300_000)
+            yield from moves("Playground threshold, 10,000,000 rows", page, "threshold", THRESHOLDS, 50)
         for rows in (1000, 10_000_000):
             file = Path(folder, "rows.parquet")
             pl.DataFrame(scored(rows), schema=["truth", "score"]).write_parquet(file)

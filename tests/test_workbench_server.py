@@ -156,7 +156,6 @@ def test_any_mix_of_choices_gives_a_result_or_a_message(client):
         "positive": "a",
         "score": "p_a",
         "predicted": "call",
-        "header": "yes",
     }
     usual |= {"model_a": "p_a", "model_b": "p_b", "item": "id", "rater": "g", "rating": "y"}
     columns = ["id", "y", "call", "p_a", "p_*", "g", "w", "absent", ""]

@@ -124,5 +124,5 @@ def _own_options(job: str, settings: Settings) -> Iterator[tuple[str, str | None
     else:
         if raters := settings.texts("raters"):
             yield "raters", comma_list(raters)
-        if not settings.text("header"):
-            yield "no-header", None
+        if flag := settings.choice("header", ("", "header", "no-header")):
+            yield flag, None

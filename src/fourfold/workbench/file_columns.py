@@ -39,8 +39,8 @@ class Column(NamedTuple):
 def describe_files(settings: Settings, files: Files) -> Reply:
     file, truth_key = files[settings.text("file")], settings.text("truth_file")
     options = {name: settings.text(name) or None for name in ("sheet", "encoding")}
-    header = bool(settings.text("header")) if settings.text("job") else _has_header(file, options)
-    columns, frame = _columns(file, options, header or settings.text("job") not in ("", "raters"))
+    header = settings.text("header") != "no-header" if settings.text("job") else _has_header(file, options)
+    columns, frame = _columns(file, options, header)
     others = _columns(files[truth_key], options, True)[0] if truth_key else columns
     shared = [column.name for column in columns if column.name in {other.name for other in others}]
     every = list({column.name: column for column in [*columns, *others]}.values())
@@ -62,7 +62,7 @@ def describe_files(settings: Settings, files: Files) -> Reply:
             "truths": [*(column.name for column in others), *yes_or_no],
         },
         "classes": [[column.name, column.classes] for column in others],
-        "guess": {"header": "yes" * header, "on": shared[0] if truth_key and shared else ""}
+        "guess": {"header": "" if header else "no-header", "on": shared[0] if truth_key and shared else ""}
         | _guess(columns, others, patterns, header),
     }
 

@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from secrets import token_hex
 from typing import Any
 
@@ -41,6 +41,7 @@ class LinkedViews:
         """With a `prevalence`, the metrics and the precision-recall curve are moved to it."""
         self.scores, self._extent, self._shares, self._prevalence = scores, extent, shares, prevalence
         self.key = token_hex(8)
+        self.at = lru_cache(maxsize=1)(scores.at)
         self._rankings: dict[float | None, dict[str, Estimate]] = {}
 
     def _moved(self, prevalence: float | None) -> Any:
@@ -63,7 +64,9 @@ class LinkedViews:
         return self._rankings[prevalence]
 
     def estimates(self, threshold: float) -> dict[str, Estimate]:
-        table = self._moved(self._prevalence).at(threshold)
+        table = self.at(threshold)
+        if self._prevalence is not None:
+            table = table.at_prevalence(self._prevalence)
         return {name: getattr(table, name)() for name in AT_THRESHOLD} | self.ranking_at(self._prevalence)
 
     def drawings(self, models: Mapping[str, "LinkedViews"] | None = None) -> dict[str, charts.Spec]:
@@ -87,7 +90,7 @@ class LinkedViews:
             "charts": {} if settings.text("drawn") == self.key else self.drawings(models),
             "threshold": threshold,
             "threshold_text": exact(threshold),
-            "cells": four_cells(self.scores.at(threshold)),
+            "cells": four_cells(self.at(threshold)),
         }
 
 

@@ -70,7 +70,7 @@ def _of_scores(part: Part, threshold: float, settings: Settings) -> Reply:
     if reply["charts"]:
         reply["stops"] = views.outline.stops
     if views.scores.positives and views.scores.negatives:
-        chart, reply["ladder"] = _ladder(views, views.scores.at(threshold), part.prevalence)
+        chart, reply["ladder"] = _ladder(views, views.at(threshold), part.prevalence)
         reply["charts"]["ladder"] = chart
     return reply
 
@@ -80,12 +80,12 @@ def _ladder(views: LinkedViews, table: Confusion, prevalence: float | None) -> t
     for rung in sorted({*RUNGS, prevalence or RUNGS[0]}, reverse=True):
         moved = table.at_prevalence(rung)
         rungs[rung] = precision, *ranking = [moved.precision(), *views.ranking_at(rung).values()]
-        figures = [decimals(estimate.value) for estimate in (moved.npv(), *ranking)]
+        figures = [decimals(estimate.value) for estimate in ranking]
         interval = "" if precision.undefined else readout(precision)["interval"]
         rows.append(
             [f"{rung:.2f}" if rung in RUNGS else exact(rung), decimals(precision.value), interval, *figures]
         )
-    header = ["Prevalence", "Precision", "95% interval", "NPV", *OVER_THRESHOLDS.values()]
+    header = ["Prevalence", "Precision", "95% interval", *OVER_THRESHOLDS.values()]
     note = "By Bayes' rule, with this data's recall and specificity. Intervals keep the real class sizes."
     current = list(rungs).index(prevalence) if prevalence else None
     return ladder_chart(rungs), {"header": header, "rows": rows, "current": current, "note": note}

@@ -50,13 +50,13 @@ def play(settings: Settings) -> Reply:
     n, seed = (settings.whole(name, *map(int, control[:3])) for name, control in WHOLES.items())
     model = Model(separation, spread, settings.choice("shape", SHAPES), n, seed)
     views = _sample(prevalence, model)
-    table = views.scores.at(threshold)
+    table = views.at(threshold)
     reply = views.following(threshold, settings) | metrics_panel(views.estimates(threshold), settings)
     both_classes = views.scores.positives and views.scores.negatives
     rows, drawn = [], {}
     for rung in RUNGS:
         redrawn = _sample(rung, model)
-        at_rung = redrawn.scores.at(threshold)
+        at_rung = redrawn.at(threshold)
         drawn[rung] = precision, *ranking = [at_rung.precision(), *redrawn.ranking_at().values()]
         moved = table.at_prevalence(rung).precision().value if both_classes else float("nan")
         figures = [precision.value, moved, *(estimate.value for estimate in ranking)]

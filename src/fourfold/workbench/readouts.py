@@ -20,13 +20,16 @@ def decimals(value: float) -> str:
 
 
 def readout(estimate: Estimate) -> Reply:
-    record = estimate.record()
-    interval = interval_of(record) + " (approximate)" * record["approximate"]
+    interval = estimate.interval()
+    limits = interval_of({"low": interval.low, "high": interval.high})
     return {
         "metric": estimate.metric,
         "text": decimals(estimate.value),
-        "interval": estimate.undefined or interval,
-        **{key: record[key] for key in ("value", "low", "high", "method")},
+        "interval": estimate.undefined or limits + " (approximate)" * interval.approximate,
+        "value": estimate.value,
+        "low": interval.low,
+        "high": interval.high,
+        "method": interval.method,
     }
 
 

@@ -10,11 +10,11 @@ from fourfold.workbench.readouts import Reply
 _MOST_ROWS = 100
 
 
-def report_cards(document: Document, has_matrix: bool) -> Reply:
-    """The notes come first. What the linked views already show is left out."""
+def report_cards(document: Document, has_matrix: bool, notes_first: bool) -> Reply:
+    """What the linked views already show is left out."""
     opening, *others = document.layout()
     shown = {"ladder", *["confusion-matrix"] * has_matrix}
-    sections = sorted(others, key=lambda section: section.title != "Notes")
+    sections = sorted(others, key=lambda section: notes_first and section.title != "Notes")
     cards = [_card(section, shown) for section in (opening, *sections)]
     return {"cards": [card for card in cards if card["blocks"] or card["charts"]]}
 

@@ -72,7 +72,7 @@ class YourData:
         document = self._document(settings)
         # With one score a class, the report's matrix is of the top classes, and the page's is not.
         has_matrix = len(document.input.get("labels") or ()) == 2 or settings.text("job") == "classes"
-        return report_cards(document, has_matrix)
+        return report_cards(document, has_matrix, notes_first=self._command(settings).name != "agree")
 
     def download(self, settings: Settings) -> Response:
         ending = settings.choice("ending", DOWNLOADS)

@@ -4,8 +4,8 @@ import { form, offerClasses, offerColumns, readChoices, showFieldsOfJob } from "
 import { byId, element, fillGrid, setText, showCommand, showMessage } from "./dom.js";
 import { LinkedViews } from "./linked.js";
 import { Part, showClasses } from "./part.js";
-import { showReport } from "./report.js";
-import { ask, follower, send } from "./requests.js";
+import { Report } from "./report.js";
+import { ask, follower, send, whileBusy } from "./requests.js";
 
 const PAUSE_MS = 300;
 const CHANGE_THE_COLUMNS = ["sheet", "encoding", "header"];
@@ -14,22 +14,25 @@ const drop = byId("drop");
 let files = {};
 // Set when the file must be described again: the choices to keep, which may be none.
 let kept;
-const report = { command: undefined, wanted: undefined, quick: true, inSight: false, timer: undefined };
 
 const state = () => ({ ...files, ...readChoices(), ...part.state, metric: views.metric });
 
-const update = follower([byId("results"), byId("linked")], async (outdated) => {
-  report.wanted = undefined;
-  if (kept) await describe(outdated);
+const update = follower([byId("results")], async (outdated) => {
+  report.pause();
+  if (kept) await whileBusy([drop], () => describe(outdated));
   if (outdated()) return;
-  writeAddress(state());
-  const reply = await ask("views", { ...state(), drawn: views.drawn });
+  const settings = state();
+  writeAddress(settings);
+  const asked = () => ask("views", { ...settings, drawn: views.drawn });
+  const reply = await (byId("results").hidden ? whileBusy([drop], asked) : asked());
+  if (settings.file !== files.file) return;
   byId("results").hidden = false;
   byId("views").hidden = !reply.metrics;
   showCommand(reply.command);
   if (reply.metrics) await showViews(reply, outdated());
-  if (!outdated()) wantReport(reply.command);
+  if (!outdated()) report.follow(reply.command, settings);
 });
+const report = new Report();
 const views = new LinkedViews({ chosen: update, dragged: (score) => part.dragTo(score) });
 const part = new Part(update);
 
@@ -65,44 +68,12 @@ async function showViews(reply, outdated) {
   await views.show(reply);
 }
 
-const updateReport = follower([byId("report")], async () => {
-  const [command, start] = [report.wanted, performance.now()];
-  if (!command) return;
-  report.command = undefined;
-  const reply = await ask("report", state());
-  report.quick = performance.now() - start < PAUSE_MS;
-  report.command = command;
-  await showReport(reply);
-}, "report");
-
-// A report on millions of rows would slow the drag, so after a drag it waits until it is scrolled to.
-function wantReport(command) {
-  const onlyThreshold = report.command && withoutThreshold(report.command) === withoutThreshold(command);
-  const current = command === report.command;
-  report.wanted = command;
-  clearTimeout(report.timer);
-  byId("report").classList.toggle("stale", !current);
-  if (current) return;
-  if (!onlyThreshold) updateReport();
-  else if (report.quick || report.inSight) report.timer = setTimeout(updateReport, PAUSE_MS);
-}
-
-const withoutThreshold = (command) => command.replace(/ --threshold[ =]\S+/, "");
-
-new IntersectionObserver((entries) => {
-  report.inSight = entries.at(-1).isIntersecting;
-  if (report.inSight && report.wanted) wantReport(report.wanted);
-}).observe(byId("report"));
-
 function open(chosenFiles, choices = {}) {
   files = chosenFiles;
   kept = choices;
   part.state = {};
-  report.command = undefined;
-  byId("results").hidden = true;
-  byId("report").replaceChildren();
-  byId("opening").textContent = "";
-  showMessage("", "report");
+  form.hidden = byId("results").hidden = true;
+  report.clear();
   update();
 }
 
@@ -124,8 +95,7 @@ async function upload(file, opened) {
     throw new Error(`The upload limit is ${drop.dataset.limitWords}. Open a larger file with: fourfold workbench FILE`);
   }
   latestUpload = file;
-  drop.ariaBusy = true;
-  const reply = await send(`upload?${new URLSearchParams({ name: file.name })}`, file).finally(() => (drop.ariaBusy = false));
+  const reply = await whileBusy([drop], () => send(`upload?${new URLSearchParams({ name: file.name })}`, file));
   const { file: key } = await reply.json();
   if (file === latestUpload) opened(key);
 }
@@ -153,8 +123,8 @@ form.oninput = ({ target }) => {
   if (target.name === "truth") offerClasses();
   if (CHANGE_THE_SCALE.includes(target.name)) delete part.state.threshold;
   showFieldsOfJob();
-  if (CHANGE_THE_COLUMNS.includes(target.name)) kept = readChoices();
-  showMessage("", "report");
+  const bare = target.name === "job" && form.header.value === "no-header";
+  if (kept || bare || CHANGE_THE_COLUMNS.includes(target.name)) kept = readChoices();
   showMessage("", "action");
   // Half a typed value would only bring a message.
   clearTimeout(typing);

@@ -35,7 +35,9 @@ export function fillGrid(table, { header, rows, align = "", caption, current }) 
 
 export function showCommand(command) {
   const copy = byId("copy");
-  setText(byId("command"), command);
+  // An option's name is not broken at its dashes.
+  const parts = command.split(/(?<= )(--[a-z-]+)/);
+  byId("command").replaceChildren(...parts.flatMap((part, place) => (place % 2 ? element("span", {}, part) : sentence(part))));
   copy.textContent = "Copy";
   copy.onclick = async () => {
     await navigator.clipboard.writeText(command);

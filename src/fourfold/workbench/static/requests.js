@@ -11,24 +11,39 @@ export async function send(path, body) {
 
 export const ask = async (path, settings) => (await send(path, JSON.stringify(settings))).json();
 
+// A reply that comes sooner than this needs no sign of waiting.
+const PATIENCE_MS = 400;
+
+// Marks `results` as busy while `work` runs.
+export async function whileBusy(results, work) {
+  const timer = setTimeout(() => results.forEach((each) => each.classList.add("waiting")), PATIENCE_MS);
+  results.forEach((each) => (each.ariaBusy = true));
+  try {
+    return await work();
+  } finally {
+    clearTimeout(timer);
+    results.forEach((each) => {
+      each.ariaBusy = false;
+      each.classList.remove("waiting");
+    });
+  }
+}
+
 // Gives a function to call at every change. One request runs at a time, and the next one reads the state as
 // it then is, so a slow reply never lands on top of a newer one. `results` fade while they are out of date.
 export function follower(results, update, source = "") {
   let running = false;
   let changed = false;
-  const mark = (busy) => results.forEach((each) => each.setAttribute("aria-busy", busy));
   return async () => {
     changed = true;
     if (running) return;
     running = true;
-    mark(true);
     let problem;
     while (changed) {
       changed = false;
-      problem = await update(() => changed).then(() => "", (error) => error.message);
+      problem = await whileBusy(results, () => update(() => changed)).then(() => "", (error) => error.message);
     }
     running = false;
-    mark(false);
     results.forEach((each) => each.classList.toggle("stale", Boolean(problem)));
     showMessage(problem, source);
   };

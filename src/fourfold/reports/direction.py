@@ -5,8 +5,8 @@ import re
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 _JOINT = "[ \u200c\u200d_-]"
 # A quoted label is kept whole, with any digits or Latin letters in it.
-_RUN = re.compile(f"((?<='){_LETTER}[^']*(?=')|{_LETTER}+(?:{_JOINT}+{_LETTER}+)*)")
-_CELL = re.compile(rf"(\[\d+\] )?([^A-Za-z]*?{_LETTER}.*)")
+RUN = re.compile(f"((?<='){_LETTER}[^']*(?=')|{_LETTER}+(?:{_JOINT}+{_LETTER}+)*)")
+CELL = re.compile(rf"(\[\d+\] )?([^A-Za-z]*?{_LETTER}.*)")
 _MARK = "\u200e"
 
 
@@ -14,9 +14,9 @@ def runs(text: str, cell: bool = False) -> list[tuple[str, bool]]:
     """The text in parts, and whether each runs right to left. A cell follows its first letter."""
     if text.isascii():
         return [(text, False)]
-    if cell and (found := _CELL.fullmatch(text)):
+    if cell and (found := CELL.fullmatch(text)):
         return [(found[1], False)] * bool(found[1]) + [(found[2], True)]
-    return [(part, bool(number % 2)) for number, part in enumerate(_RUN.split(text)) if part]
+    return [(part, bool(number % 2)) for number, part in enumerate(RUN.split(text)) if part]
 
 
 def marked(text: str, cell: bool = False) -> str:

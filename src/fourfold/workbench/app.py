@@ -19,7 +19,7 @@ from fourfold.errors import InputError
 from fourfold.evaluation.simulation import SHAPES
 from fourfold.examples import BREAST_CANCER_FILE
 from fourfold.formulas.readings import SCALES
-from fourfold.reports import charts
+from fourfold.reports import charts, direction
 from fourfold.reports.json_format import strict
 from fourfold.workbench import agreement_table, lessons, linked_views, playground
 from fourfold.workbench.readouts import Reply
@@ -34,6 +34,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.globals |= {
     "pages": PAGES,
+    "leftward": {"run": direction.RUN.pattern, "cell": direction.CELL.pattern},
     "sliders": playground.SLIDERS,
     "wholes": playground.WHOLES,
     "shapes": SHAPES,

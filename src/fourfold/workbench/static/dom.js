@@ -14,16 +14,22 @@ export function element(tag, attributes = {}, ...children) {
 // A label keeps its own direction, and leaves the numbers beside it alone.
 export const isolated = (text) => element("bdi", {}, text);
 
-// A run of right-to-left words in a sentence, with the digits inside or attached to it.
-const RIGHT_TO_LEFT = /([\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc](?:[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u200c\d_]| (?=[\u0590-\u08ff]))*)/;
+// The reports' own patterns for right-to-left words in a sentence, and for a cell that starts with one.
+const LEFTWARD_RUN = new RegExp(document.body.dataset.leftwardRun);
+const LEFTWARD_CELL = new RegExp(`^${document.body.dataset.leftwardCell}$`);
 
-export const sentence = (text) => text.split(RIGHT_TO_LEFT).map((part, place) => (place % 2 ? isolated(part) : part));
+export const sentence = (text) => text.split(LEFTWARD_RUN).map((part, place) => (place % 2 ? isolated(part) : part));
+
+function cellText(text) {
+  const [, number = "", label] = LEFTWARD_CELL.exec(text) ?? [];
+  return label ? [number, isolated(label)] : sentence(text);
+}
 
 export const setText = (target, text) => target.replaceChildren(...sentence(text));
 
 // `align` has a letter for each column: "l" for words, "r" for figures.
 export function fillGrid(table, { header, rows, align = "", caption, current }) {
-  const line = (tag) => (text, column) => element(tag, { class: align[column] === "l" && "words" }, ...sentence(text));
+  const line = (tag) => (text, column) => element(tag, { class: align[column] === "l" && "words" }, ...cellText(text));
   const body = rows.map((row, place) => element("tr", { class: place === current && "current" }, ...row.map(line("td"))));
   table.replaceChildren(
     ...(caption ? [element("caption", {}, ...sentence(caption))] : []),

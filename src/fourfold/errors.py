@@ -3,6 +3,7 @@
 A message names an argument as `positive=`, in backticks; the command line shows that as --positive.
 """
 
+import re
 import sys
 import warnings
 from collections.abc import Collection
@@ -28,7 +29,9 @@ def warn(message: str) -> None:
 def quoted(value: object, width: int = 40) -> str:
     if not isinstance(value, str):
         return str(value)
-    return repr(value if len(value) <= width else value[: width - 3] + "...")
+    text = repr(value if len(value) <= width else value[: width - 3] + "...")
+    # A joiner is part of the spelling in Persian and other scripts. Beside ASCII it is a stray, and shows.
+    return re.sub(r"(?<=[^\0-\x7f])\\u(200[cd])(?=[^\0-\x7f])", lambda code: chr(int(code[1], 16)), text)
 
 
 def listing(values: Collection[object], most: int = 8) -> str:

@@ -69,7 +69,7 @@ def test_labels_stay_text_and_leave_the_numbers_in_order(table):
     control(table, "Class 1").fill("<img src=x onerror=alert(1)>")
     control(table, "Class 2").fill("خوش‌خیم")
     expect(table.locator("#working")).to_contain_text("<img src=x")
-    expect(table.locator("#working")).to_contain_text("خیم")
+    expect(table.locator("#working")).to_contain_text("'خوش‌خیم'")
     assert table.locator("main img").count() == 0
     # Left alone, the browser would draw the figures after a Persian label from right to left.
     places = table.evaluate(

@@ -139,6 +139,12 @@ def test_two_models_are_judged_on_the_rows_that_both_have(page, upload, cli):
     assert run_shown_command(page, cli).estimate("accuracy", model="score")["value"] == pytest.approx(0.6)
 
 
+def test_scores_on_another_scale_name_their_line_in_the_command(page, upload, cli):
+    upload("psa.csv", "cancer,psa\n1,31.2\n1,8.4\n1,2.6\n0,6.1\n0,1.3\n0,0.7\n")
+    expect_readouts(page, fn="1", fp="1")
+    assert_same_as_command(page, cli, ["precision", "auc"])
+
+
 def test_one_score_a_class(page, upload):
     upload("pets.csv", "label,p_cat,p_dog,p_fox\ncat,.7,.2,.1\ndog,.6,.3,.1\nfox,.1,.25,.65\ndog,.1,.8,.1\n")
     expect_readouts(page, tp="1", fp="1")

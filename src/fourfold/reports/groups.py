@@ -123,10 +123,11 @@ def gap_blocks(gaps: Sequence[Estimate], confidence: float, method: str | None) 
         title += "" if gap.label is None else f", {gap.label}"
         if gap.undefined:
             return [title, "none", "", gap.undefined]
-        ends = "{highest} over {lowest}".format(**_extremes(gap))
+        # A cell that began with a right-to-left name would be read from the wrong end.
+        ends = "from {lowest} to {highest}".format(**_extremes(gap))
         return [title, figure(gap.value), interval_of(gap.record(confidence, method)), ends]
 
-    header = ["", "Gap", f"{percent(confidence)} interval", "Between"]
+    header = ["", "Gap", f"{percent(confidence)} interval", "Groups"]
     remark = (
         "The highest group less the lowest. The interval allows for having picked those two; "
         "if it starts at 0, "

@@ -124,8 +124,11 @@ def _guess(columns: list[Column], others: list[Column], patterns: list[str], hea
     candidates = [
         each for each in others if (each.classes or each.is_list) and not _named([each], _PREDICTED)
     ]
-    truth = next(iter(_named(candidates, _TRUTH, _CLASS)), None)
     scores = [column for column in columns if column.is_score]
+    two_class = [each for each in candidates if len(each.classes) == 2]
+    truth = next(
+        iter(_named(candidates, _TRUTH, _CLASS) + two_class * bool(scores and len(two_class) == 1)), None
+    )
     scores = _named(scores, _SCORE) + [column for column in scores if column.in_0_to_1] + scores
     models = list(dict.fromkeys(column.name for column in scores))
     raters, items = _named(columns, _RATER), _named(columns, _ITEM)

@@ -6,6 +6,8 @@ from functools import cached_property, lru_cache
 from secrets import token_hex
 from typing import Any
 
+import numpy as np
+
 from fourfold.evaluation.drawing import Outline, outline
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.scores import Scores
@@ -52,9 +54,11 @@ class LinkedViews:
         return outline(self.scores, extent=self._extent)
 
     @property
-    def middle_stop(self) -> float:
-        stops = self.outline.stops
-        return float(stops[len(stops) // 2])
+    def even_stop(self) -> float:
+        """The round threshold that calls about as many rows positive as there are positives."""
+        drawn = self.outline
+        is_stop = np.isin(drawn.thresholds, drawn.stops)
+        return float(drawn.thresholds[is_stop][abs(drawn.tally.fp - drawn.tally.fn)[is_stop].argmin()])
 
     def ranking_at(self, prevalence: float | None = None) -> dict[str, Estimate]:
         if prevalence not in self._rankings:

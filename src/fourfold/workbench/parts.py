@@ -43,14 +43,14 @@ class Part:
 
     @cached_property
     def threshold(self) -> float | None:
-        """Where the line stands: as asked, else at 0.5, else in the middle of the scale."""
+        """Where the line stands: as asked, else at 0.5, else where misses and false alarms balance."""
         if isinstance(self.study.judged, Confusion):
             return None
         if self.asked_threshold is not None:
             return self.asked_threshold
         views = self.views(self.model)
         usual = views.scores.default_threshold
-        return views.middle_stop if usual is None else usual
+        return views.even_stop if usual is None else usual
 
 
 @lru_cache(maxsize=16)

@@ -63,7 +63,7 @@ async function showViews(reply, outdated) {
   part.show(reply, outdated);
   byId("side-by-side").hidden = !reply.models;
   if (reply.models) fillGrid(byId("models"), reply.models);
-  setText(byId("positive-class"), reply.cells ? `Positive is ${reply.positive}.` : "");
+  setText(byId("matrix-hint"), reply.cells ? `Positive is ${reply.positive}.` : "Rows are the truth.");
   showClasses(reply.classes, reply.used);
   await views.show(reply);
 }

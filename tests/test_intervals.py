@@ -183,3 +183,14 @@ def test_every_method_named_in_the_source_is_described():
                 named |= {each.value for each in given if isinstance(getattr(each, "value", None), str)}
     assert {"Wilson", "DeLong", "MOVER"} < named
     assert [name for name in named if name and describe_method(name) not in DESCRIBED.values()] == []
+
+
+def test_a_table_of_many_cells_is_not_resampled():
+    truth = np.arange(3000).repeat(4)
+    confusion = ff.Confusion(truth, np.where(np.arange(12_000) % 400, truth, truth[::-1]))
+    for estimate in (confusion.kappa(), confusion.mcc(), confusion.balanced_accuracy()):
+        assert estimate.interval().method == "score"
+        # With so many equal classes, each is all but the accuracy: 30 errors in 12,000.
+        assert [estimate.low, estimate.high] == approx(
+            list(stats.binomtest(11_970, 12_000).proportion_ci()), abs=3e-4
+        )

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from math import inf, isnan, sqrt
+from math import inf, isfinite, isnan, sqrt
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,8 @@ _LARGE = 100
 # In classes of fewer rows than this, the corrections to an average over classes fall short.
 _TINY_CLASS = 4
 _STEP = 1.08
+# Draws over more cells than this take too long, and no one cell matters much.
+_MOST_DRAWN = 1000
 
 
 class TableEvidence(Evidence):
@@ -75,11 +77,17 @@ class TableEvidence(Evidence):
         proportion = self.proportion()
         if proportion and (self.table.weighs_rows_alike or self._is_large()):
             return modified_wilson(proportion, request)
+        if self._is_drawn():
+            return percentile_interval(self.statistic, self._posterior(request), request, "Dirichlet")
+        if self.metric in per_class.RATIOS:
+            return log_wald(self.value, self.se, request, self.freedom)
         if self._is_large():
-            if self.metric in per_class.RATIOS:
-                return log_wald(self.value, self.se, request, self.freedom)
             return wald(self.value, self.se, request, "influence function", self.freedom)
-        return percentile_interval(self.statistic, self._posterior(request), request, "Dirichlet")
+        low, high = self.bounds
+        return self.score_within(low if isfinite(low) else min(self.value, 0) - 1, high, request)
+
+    def _is_drawn(self) -> bool:
+        return len(self.sample.totals) <= _MOST_DRAWN and not self._is_large()
 
     def _is_large(self) -> bool:
         if not self.spread.information >= _LARGE:
@@ -227,7 +235,7 @@ class MeanEvidence(TallyEvidence):
         return {self.table.classes.labels[number]: values[number] for number in np.flatnonzero(self.classes)}
 
     def default(self, request: Request) -> Interval:
-        if self.metric in per_class.RATIOS and not self._is_large():
+        if self.metric in per_class.RATIOS and self._is_drawn():
             # Any one class can make the mean infinite, so every cell needs a share of the prior.
             draws = dirichlet_draws(self.sample, self.table.layout.prior, request, self._inflation(request))
             return replace(percentile_interval(self.statistic, draws, request, "Dirichlet"), approximate=True)
@@ -235,7 +243,7 @@ class MeanEvidence(TallyEvidence):
         if self.metric in per_class.RATIOS or self.table.cells.classes == 2:
             return interval
         # Errors that are slight in one small class add up over many. Draws repeat each of them once more.
-        repeats = 1 if self._is_large() else 2
+        repeats = 2 if self._is_drawn() else 1
         bias, stretch = self._bias(), sqrt(1 + repeats * self._variance_shortfall())
         centre = self.value + (repeats - 1) * bias
         low, high = (self.value - bias + stretch * (end - centre) for end in interval)

@@ -104,12 +104,16 @@ class Evidence(ABC):
         low, high = self.bounds
         if not isfinite(high - low):
             return wald(self.value, self.se, request, "influence function", self.freedom)
+        return self.score_within(low, high, request)
+
+    def score_within(self, low: float, high: float, request: Request) -> Interval:
+        """A score interval whose model is that of a proportion, stretched from `low` to `high`."""
         size = self.independent_rows(np.ones(len(self.sample.totals)))
         return score_interval(
             self.value,
             lambda truth: (truth - low) * (high - truth) / size,
             self.spread,
-            self.bounds,
+            (low, high),
             request,
             "score",
             self.freedom,

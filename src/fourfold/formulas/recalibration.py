@@ -1,5 +1,6 @@
 """Logistic regression of the outcome on the log-odds of its forecast."""
 
+from collections.abc import Callable
 from math import inf, nan
 from typing import Any, NamedTuple
 
@@ -11,6 +12,10 @@ from fourfold.formulas.probabilities import Forecasts
 
 _COX = "Cox (1958), Biometrika 45:562"
 _MOST_STEPS = 200
+_POOLS = 512
+
+# Does some work on each stretch of the forecasts, highest first.
+Stream = Callable[[Callable[[Forecasts], Any]], list[Any]]
 
 
 class Line(NamedTuple):
@@ -45,67 +50,130 @@ def _overlap(positives: Array, negatives: Array) -> Any:
     return dot(negatives[..., 1:], positives.cumsum(axis=-1)[..., :-1]) > 0
 
 
+class Pull(NamedTuple):
+    """How some rows bear on a line."""
+
+    fit: Any
+    """The log-likelihood."""
+    force: Any
+    """The sum of the residuals."""
+    weight: Any
+    """The information about the line's height."""
+    centre: Any
+    """The log-odds about which the line turns without changing its height."""
+    torque: Any
+    scatter: Any
+    """The information about its slope."""
+
+    def newton_step(self, free_slope: bool) -> Array:
+        rise = self.force / self.weight
+        if not free_slope:
+            return np.stack([np.clip(rise, -30, 30), np.zeros_like(rise)])
+        turn = self.torque / self.scatter
+        return np.stack([rise - turn * self.centre, turn])
+
+
 @np.errstate(all="ignore")
-def fit_line(f: Forecasts, free_slope: bool) -> Line:
-    """Maximum likelihood by Newton's method; NaN where there is no finite answer."""
+def _pull_of_stretch(f: Forecasts, line: Line) -> Pull:
     inner = uncertain(f)
-    logits, positives, negatives = logit(f.scores[inner]), f.positives[..., inner], f.negatives[..., inner]
-    rows, found = positives + negatives, positives.sum(axis=-1)
-    total, found_logits = rows.sum(axis=-1), dot(positives, logits)
-    exists = (sure_and_wrong(f) == 0) & (found > 0) & (negatives.sum(axis=-1) > 0)
-    if free_slope:
-        exists &= _overlap(positives, negatives) & _overlap(negatives, positives)
-    level = logit(found / total) - (0 if free_slope else dot(rows, logits) / total)
-    best = trial = np.stack([np.where(exists, level, nan), np.full(np.shape(level), 1.0 - free_slope)])
-    best_fit = np.full(np.shape(level), -inf)
+    logits, positives, rows = logit(f.scores[inner]), f.positives[..., inner], f.rows[..., inner]
+    heights = line.at(logits)
+    odds = np.exp(-abs(heights))
+    likelier = 1 / (1 + odds)
+    rarer = odds * likelier
+    fit = dot(positives, heights) - dot(rows, np.maximum(heights, 0) - np.log(likelier))
+    residuals, information = (
+        positives - rows * np.where(heights > 0, likelier, rarer),
+        rows * rarer * likelier,
+    )
+    weight = information.sum(axis=-1)
+    centre = dot(information, logits) / np.maximum(weight, 1e-300)
+    centred = logits - np.expand_dims(centre, -1)
+    return Pull(
+        fit, residuals.sum(axis=-1), weight, centre, dot(residuals, centred), dot(information, centred**2)
+    )
+
+
+@np.errstate(all="ignore")
+def pull_on(line: Line, stream: Stream) -> Pull:
+    pulls: list[Pull] = stream(lambda f: _pull_of_stretch(f, line))
+    if len(pulls) == 1:
+        return pulls[0]
+    fit, force, weight, centres, torque, scatter = np.array(pulls).T
+    centre = dot(weight, centres) / weight.sum()
+    arms = centres - centre
+    return Pull(
+        fit.sum(),
+        force.sum(),
+        weight.sum(),
+        centre,
+        (torque + force * arms).sum(),
+        (scatter + weight * arms**2).sum(),
+    )
+
+
+@np.errstate(all="ignore")
+def _climb(start: Line, stream: Stream, total: Any, free_slope: bool) -> Line:
+    """Maximum likelihood by Newton's method."""
+    best = trial = np.stack(start)
+    best_fit = np.full(np.shape(total), -inf)
     for _ in range(_MOST_STEPS):
-        heights = Line(*trial).at(logits)
-        odds = np.exp(-abs(heights))
-        fit = trial[0] * found + trial[1] * found_logits - dot(rows, np.maximum(heights, 0) + np.log1p(odds))
-        likelier = 1 / (1 + odds)
-        residuals = positives - rows * np.where(heights > 0, likelier, odds * likelier)
-        step = _newton_step(logits, residuals, rows * odds * likelier**2, free_slope)
+        pull = pull_on(Line(*trial), stream)
         # A step that made the fit worse is halved.
-        better = fit >= best_fit - 1e-11 * total
-        best, best_fit = np.where(better, trial, best), np.where(better, fit, best_fit)
-        trial = np.where(better, best + step, (best + trial) / 2)
+        better = pull.fit >= best_fit - 1e-11 * total
+        best, best_fit = np.where(better, trial, best), np.where(better, pull.fit, best_fit)
+        trial = np.where(better, best + pull.newton_step(free_slope), (best + trial) / 2)
         moving = (abs(trial - best) > 1e-7 * (1 + abs(best))).any(axis=0)
         if not moving.any():
             break
-    return Line(*np.where(exists & ~moving, trial, nan))
-
-
-def _newton_step(logits: Array, residuals: Array, information: Array, free_slope: bool) -> Array:
-    weight = information.sum(axis=-1)
-    rise = residuals.sum(axis=-1) / weight
-    if not free_slope:
-        return np.stack([np.clip(rise, -30, 30), np.zeros_like(rise)])
-    centre = dot(information, logits) / weight
-    centred = logits - np.expand_dims(centre, -1)
-    turn = dot(residuals, centred) / dot(information, centred**2)
-    return np.stack([rise - turn * centre, turn])
+    return Line(*np.where(moving | np.isnan(trial[0]), nan, trial))
 
 
 @np.errstate(all="ignore")
-def leverages(f: Forecasts, line: Line) -> tuple[Array, Array, Array, Array]:
-    """At each score: the fitted chance, then the effect of a unit residual on three estimates.
-
-    They are the intercept with the slope held, the slope, and the intercept fitted beside the slope.
-    """
+def fit_line(f: Forecasts, free_slope: bool) -> Line:
+    """NaN where there is no finite answer."""
     inner = uncertain(f)
-    logits = logit(f.scores[inner])
-    chances = expit(line.at(logits))
-    information = f.rows[inner] * chances * (1 - chances)
-    centre = dot(information, logits) / information.sum()
-    held = np.full(len(logits), 1 / information.sum())
-    slope = (logits - centre) / dot(information, (logits - centre) ** 2)
-    ends = inner.start, len(f.scores) - inner.stop
-    return (
-        np.pad(chances, ends, constant_values=(1, 0)),
-        np.pad(held, ends),
-        np.pad(slope, ends),
-        np.pad(held - centre * slope, ends),
-    )
+    positives, negatives = f.positives[..., inner], f.negatives[..., inner]
+    rows, found = positives + negatives, positives.sum(axis=-1)
+    total = rows.sum(axis=-1)
+    exists = (sure_and_wrong(f) == 0) & (found > 0) & (negatives.sum(axis=-1) > 0)
+    if free_slope:
+        exists &= _overlap(positives, negatives) & _overlap(negatives, positives)
+    level = logit(found / total) - (0 if free_slope else dot(rows, logit(f.scores[inner])) / total)
+    start = Line(np.where(exists, level, nan), np.full(np.shape(level), 1.0 - free_slope))
+    return _climb(start, lambda work: [work(f)], total, free_slope)
+
+
+def fit_streamed_line(stream: Stream, free_slope: bool) -> Line:
+    """The same line. A fit to pooled scores comes so near that one or two passes over them all finish it."""
+    pooled = _joined(stream(_pooled))
+    rough = fit_line(pooled, free_slope)
+    if np.isnan(rough.intercept):
+        # Pooling can hide the few rows in which the classes overlap.
+        return fit_line(_joined(stream(lambda f: f)), free_slope)
+    return _climb(rough, stream, pooled.total, free_slope)
+
+
+def _pooled(f: Forecasts) -> Forecasts:
+    """Neighbouring scores as one. The first and the last stay apart, since they may be 1 and 0."""
+    last = len(f.scores) - 1
+    starts = np.concatenate([[0], np.arange(1, last, last // _POOLS + 1), [last]])[: last + 1]
+    middles = (f.scores[starts] + f.scores[np.append(starts[1:] - 1, last)]) / 2
+    return Forecasts(middles, np.add.reduceat(f.positives, starts), np.add.reduceat(f.negatives, starts))
+
+
+def _joined(stretches: list[Forecasts]) -> Forecasts:
+    return Forecasts(*map(np.concatenate, zip(*stretches, strict=True)))
+
+
+@np.errstate(all="ignore")
+def fitted(f: Forecasts, line: Line, leverage: Line) -> tuple[Array, Array]:
+    """At each score: the fitted chance, and the effect of a unit residual, which `leverage` gives."""
+    logits, inner = logit(f.scores), uncertain(f)
+    chances, effects = expit(line.at(logits)), leverage.at(logits)
+    for sure in (slice(inner.start), slice(inner.stop, None)):
+        chances[sure], effects[sure] = f.scores[sure], 0
+    return chances, effects
 
 
 @declare(

@@ -247,39 +247,54 @@ class LineEvidence(ProbabilityEvidence):
     def evaluate(self) -> float:
         self.line = recalibration.Line(nan, nan)
         if any(self.ranking.class_rows):
-            self.line = recalibration.fit_line(self.forecasts, self.free_slope)
+            self.line = recalibration.fit_streamed_line(self.stream, self.free_slope)
         return float(self.line[self.metric is recalibration.calibration_slope])
 
     @cached_property
-    def _fitted(self) -> tuple[Array, Array]:
-        chances, held, slope, joint = recalibration.leverages(self.forecasts, self.line)
+    def _pull(self) -> recalibration.Pull:
+        return recalibration.pull_on(self.line, self.stream)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _leverage(self) -> recalibration.Line:
+        """The effect of a unit residual on the value, by the log-odds of its score."""
+        _, _, weight, centre, _, scatter = self._pull
         if self.metric is recalibration.calibration_slope:
-            return chances, slope
-        return chances, joint if self.free_slope else held
+            return recalibration.Line(-centre / scatter, 1 / scatter)
+        if self.free_slope:
+            return recalibration.Line(1 / weight + centre**2 / scatter, -centre / scatter)
+        return recalibration.Line(1 / weight, 0.0)
 
     def effects(self, forecasts: Forecasts) -> tuple[Array, Array]:
-        chances, leverage = self._fitted
+        chances, leverage = recalibration.fitted(forecasts, self.line, self._leverage)
         return (1 - chances) * leverage, -chances * leverage
 
     @cached_property
-    def spread(self) -> Spread:
-        return self.sample.spread(self.gradient())
-
-    @property
     def _model_se(self) -> float:
         """The standard error if the line is true and rows are independent."""
-        chances, leverage = self._fitted
-        return sqrt(dot(self.noise(self.forecasts, chances), leverage**2))
+        leverage = self._leverage
+        if self.class_weights == (1, 1):
+            # The inverse of the information, which is also the leverage's own coefficient.
+            return sqrt(leverage[self.metric is recalibration.calibration_slope])
+
+        def variance(forecasts: Forecasts) -> float:
+            chances, effects = recalibration.fitted(forecasts, self.line, leverage)
+            return float(dot(self.noise(forecasts, chances), effects**2))
+
+        return sqrt(sum(self.stream(variance)))
 
     @property
     def se(self) -> float:
         if not isfinite(self.value):
             return nan
-        plain = self.sample.clusters is None and not self.ranking.counts.weights.sampled
+        plain = isinstance(self.ranking, PackedScores) or not (
+            self.ranking.membership or self.ranking.weights.sampled
+        )
         return self._model_se if plain else sqrt(self.spread.variance)
 
     def default(self, request: Request) -> Interval:
-        se = max(sqrt(self.spread.variance), self._model_se)
+        least = self._model_se
+        se = max(sqrt(self.spread.variance), least)
         interval = wald(
             self.value, se * unsure(self.spread, request, self.freedom), request, "robust Wald", self.freedom
         )

@@ -1,0 +1,123 @@
+"""The survey's jobs in Python. Each is a name, and a function that prepares the input and gives the call."""
+
+from functools import partial
+from importlib.util import find_spec
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from scipy.special import logit, softmax
+
+import fourfold as ff
+from benchmarks.data import WORDS, graded, labelled, sampling_weights, scored
+
+CONTAINERS = {"NumPy": np.asarray, "list": np.ndarray.tolist, "pandas": pd.Series, "Polars": pl.Series}
+LABEL_FORMS = {
+    "integers": np.asarray,
+    "floats": lambda codes: codes * 1.0,
+    "halves": lambda codes: codes / 2,
+    "far integers": lambda codes: codes * 10**9,
+    "text": WORDS.take,
+}
+SCORE_FORMS = {
+    "float32": np.float32,
+    "tied": lambda scores: scores.round(2),
+    "sorted": np.sort,
+    "negative": logit,
+    "integer": lambda scores: (1e6 * scores).astype(int),
+}
+# Each is the name of a method, and its arguments if it needs any.
+OF_SCORES = [
+    *("auc", "average_precision", "ks", "partial_auc", "brier", "log_loss", "ece", "ici", "spiegelhalter"),
+    *("calibration_slope", "calibration_intercept", "observed_expected", ("net_benefit", 0.2)),
+    *("roc", "precision_recall", "thresholds", "calibration", "decision_curve", "ladder", ("at", 0.5)),
+    *("choose_threshold", ("choose_threshold", "recall", 0.8), "summary"),
+]
+OF_CONFUSION = ["accuracy", "balanced_accuracy", "mcc", "kappa", "gwet", "max_kappa", "summary"]
+OF_MULTICLASS = ["log_loss", "brier", "ece", ("top_k_accuracy", 2), "confusion", "summary"]
+OF_RATINGS = [
+    *("fleiss", "conger", "light", "gwet", ("alpha", "ordinal"), "icc", "pairwise", "by_rater", "confused"),
+    *("contested", "majority", "summary"),
+]
+
+
+def finished(result):
+    """Whatever a result leaves until it is asked for."""
+    if isinstance(result, ff.Cutoff):
+        return result.summary()
+    return result.low if isinstance(result, ff.Estimate) else result
+
+
+def methods(name, build, calls):
+    """Each call starts from the raw columns, so that nothing is left over from the last."""
+    for call in calls:
+        method, *given = [call] if isinstance(call, str) else call
+        yield (
+            f"{name}.{method}({', '.join(map(str, given))})",
+            lambda method=method, given=given: lambda: finished(getattr(build(), method)(*given)),
+        )
+
+
+def containers():
+    if not find_spec("torch"):
+        return CONTAINERS
+    import torch
+
+    return CONTAINERS | {"tensor": torch.from_numpy}
+
+
+def inputs(rows):
+    (truth, score), labels = scored(rows), labelled(rows)
+
+    def auc(*columns):
+        return lambda: ff.Scores(*columns).auc()
+
+    def kappa(form, container):
+        columns = [container(form(codes)) for codes in labels]
+        return lambda: ff.Confusion(*columns).kappa()
+
+    for name, container in containers().items():
+        yield f"input: AUC, {name}", lambda held=container: auc(held(truth), held(score))
+        for kind, form in LABEL_FORMS.items():
+            if (name, kind) != ("tensor", "text"):
+                yield f"input: kappa, {name} {kind}", partial(kappa, form, container)
+    yield "input: kappa, NumPy objects", partial(kappa, WORDS.astype(object).take, np.asarray)
+    for kind, dtype in {"objects": object, "categories": "category"}.items():
+        yield f"input: kappa, pandas {kind}", partial(kappa, WORDS.take, partial(pd.Series, dtype=dtype))
+    for kind, form in SCORE_FORMS.items():
+        yield f"input: AUC, {kind} scores", lambda form=form: auc(truth, form(score))
+    yield "input: AUC, rare positives", lambda: auc(*scored(rows, prevalence=0.005))
+
+
+def analyses(rows):
+    (truth, score), labels, rng = scored(rows), labelled(rows), np.random.default_rng(1)
+    other = (score + rng.random(rows)) / 2
+    designs = {
+        "plain": {},
+        "weighted": {"sample_weight": sampling_weights(rows)},
+        "clustered": {"cluster": rng.integers(rows // 10, size=rows)},
+    }
+    for design, given in designs.items():
+        yield from methods(f"{design} Scores", partial(ff.Scores, truth, score, **given), OF_SCORES)
+        yield from methods(f"{design} Confusion", partial(ff.Confusion, *labels, **given), OF_CONFUSION)
+        compare = partial(ff.compare, truth, score, other, "auc", **given)
+        yield f"{design} compare", lambda compare=compare: lambda: finished(compare())
+    many = labelled(rows, min(20_000, rows // 10))
+    yield from methods("many classes", partial(ff.Confusion, *many), OF_CONFUSION)
+    by = rng.integers(20, size=rows)
+    yield from methods("groups of Scores", lambda: ff.Scores(truth, score, by=by).groups, ["auc", "summary"])
+    yield from methods("groups of Confusion", lambda: ff.Confusion(*labels, by=by).groups, ["summary"])
+
+
+def wide_tables(rows):
+    """Five columns, and as many cells as the other jobs have rows."""
+    table = graded(rows // 5)
+    chances = softmax(table + np.random.default_rng(1).normal(size=table.shape), axis=1)
+    yield from methods("Multiclass", partial(ff.Multiclass, table[:, 0], chances), OF_MULTICLASS)
+    yield from methods("Multilabel", partial(ff.Multilabel, table > 2, chances), ["summary"])
+    yield from methods("Ratings", partial(ff.Ratings, table), OF_RATINGS)
+
+
+def jobs(rows):
+    for area in (inputs, analyses, wide_tables):
+        yield from area(rows)

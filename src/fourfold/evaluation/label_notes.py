@@ -11,6 +11,8 @@ from fourfold.evaluation.count_table import CountTable
 from fourfold.inputs.classes import Classes
 from fourfold.inputs.labels import Label, as_label
 
+_GAPS_AS_TEXT = ("nan", "<NA>", "NaT")
+
 
 def label_warnings(table: CountTable) -> list[str]:
     """What is so likely a mistake that it deserves a warning even if no summary is read."""
@@ -18,7 +20,7 @@ def label_warnings(table: CountTable) -> list[str]:
     plain_numbers = not table.strays and table.classes.values is not None
     if plain_numbers and (cells.classes <= 2 or np.count_nonzero(cells.truth == cells.predicted)):
         return []
-    return [*_no_shared_label(table), *case_twins(table.classes), *_off_the_scale(table)]
+    return [*_no_shared_label(table), *odd_spellings(table.classes), *_off_the_scale(table)]
 
 
 def label_notes(table: CountTable, counts: Counts) -> list[str]:
@@ -44,9 +46,14 @@ def _no_shared_label(table: CountTable) -> Iterator[str]:
         )
 
 
-def case_twins(classes: Classes) -> Iterator[str]:
+def odd_spellings(classes: Classes) -> Iterator[str]:
     if classes.stated or classes.values is not None:
         return
+    if gaps := [text for text in _GAPS_AS_TEXT if text in classes.numbers]:
+        yield (
+            f"The text {listing(gaps)} counts as a class. It is how a missing value looks once turned into "
+            "text; if that is what happened, pass the original column."
+        )
     spellings = defaultdict(list)
     for label in classes.labels:
         spellings[label.strip().casefold() if isinstance(label, str) else label].append(label)

@@ -9,7 +9,8 @@ import numpy as np
 from fourfold.counting.encoding import Coded, encode, encode_ids
 from fourfold.counting.ranking import Ranking, lowest_score, merge_rankings, rank, rows_by_value, rows_with
 from fourfold.counting.score_counts import ScoredRows
-from fourfold.errors import InputError, listing, quoted
+from fourfold.errors import InputError, listing, quoted, warn
+from fourfold.evaluation.label_notes import odd_spellings
 from fourfold.evaluation.tabulate import Negative, labels_in_use
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.audit import Audit
@@ -78,6 +79,8 @@ def settle_sides(seen: tuple[Label, ...], stated: Stated) -> Sides:
             + " To leave out the rows of a value, use `ignore=`."
             * (len(classes.labels) > 2)
         )
+    for note in odd_spellings(classes):
+        warn(note)
     return Sides(
         classes.positive, tuple(label for label in classes.labels if label != classes.positive), seen
     )

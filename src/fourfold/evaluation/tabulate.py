@@ -23,6 +23,8 @@ from fourfold.inputs.classes import (
 )
 from fourfold.inputs.labels import Label, as_label, in_display_order
 
+_FEW_STRAYS = 20
+
 
 class Negative(NamedTuple):
     """Stands for the negative class of scores, where a batch has none or several to name it by."""
@@ -58,6 +60,11 @@ def tabulate(counts: Counts, stated: Stated) -> tuple[CountTable, Audit]:
         len(classes.labels),
         len(numbering.strays),
     )
+    # A few predictions between the grades are just wrong. Many different ones, in most rows, are scores.
+    if len(numbering.strays) > _FEW_STRAYS and (
+        weights.rows[cells.predicted >= cells.classes].sum() > weights.rows.sum() / 2
+    ):
+        refuse_scores_as_labels(numbering.strays, classes.labels, "predicted")
     cluster = counts.columns[2] if len(counts.columns) > 2 else None
     return CountTable(classes, cells, weights, cluster, numbering.strays), Audit(
         int(np.add.reduce(weights.rows)), *left_out

@@ -161,8 +161,11 @@ def settle_classes(
 ) -> Classes:
     """`truth` must lie inside stated classes; `others` may stray. `orders` come from ordered categoricals."""
     labels, ordered = stated.labels, stated.ordered
-    if labels is None and (order := _shared_order(orders, stated.ignore)) and set(truth) <= set(order):
+    scales = [_as_scale(order, stated.ignore) for order in orders]
+    if labels is None and (order := _shared_order(scales)) and set(truth) <= set(order):
         labels, ordered = order, True
+    elif scales and set(scales) == {labels}:
+        ordered = True
     if labels is None:
         seen = _padded(in_display_order(dict.fromkeys([*truth, *others])), stated.positive)
         classes = Classes(seen, positive=_positive(seen, stated.positive))
@@ -191,14 +194,20 @@ def too_many_classes(role: str) -> InputError:
     )
 
 
-def _shared_order(orders: Iterable[Order], ignore: frozenset[Label]) -> Order:
-    kept = [
-        tuple(dict.fromkeys(label for label in as_labels(order) if label not in ignore)) for order in orders
-    ]
-    longest = max(kept, key=len, default=())
-    for order in kept:
-        members = set(order)
-        if tuple(label for label in longest if label in members) != order:
+def _as_scale(order: Order, ignore: frozenset[Label]) -> Order:
+    """A blank category is no more a grade than an ignored one."""
+    return tuple(dict.fromkeys(each for each in as_labels(order) if each is not None and each not in ignore))
+
+
+def follows(order: Order, whole: Order) -> bool:
+    members = set(order)
+    return tuple(label for label in whole if label in members) == order
+
+
+def _shared_order(orders: Sequence[Order]) -> Order:
+    longest = max(orders, key=len, default=())
+    for order in orders:
+        if not follows(order, longest):
             raise InputError(
                 f"The columns are ordered differently: {listing(longest)} and {listing(order)}. "
                 "State `order=`."

@@ -66,8 +66,12 @@ def as_grid(values: Any, role: str) -> np.ndarray:
             f"{role} is the text {values!r}. Name one column of `data=` for each label, in a list "
             "or with a pattern like 'prob_*'."
         )
+    rows = as_array(values.to_list() if hasattr(values, "to_list") else values)
     try:
-        grid = np.asarray(as_array(values.to_list() if hasattr(values, "to_list") else values))
+        grid = np.asarray(rows)
+        if grid.dtype.kind == "U" and grid is not rows:
+            # NumPy has turned any NaN among the words into the word "nan".
+            grid = np.array(rows, dtype=object)
     except ValueError:
         raise InputError(f"The rows of {role} differ in length. Give one value for each label.") from None
     if grid.ndim != 2 or not grid.shape[1]:

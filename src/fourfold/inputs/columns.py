@@ -50,7 +50,7 @@ def from_frame(data: Any, names: Iterable[str]) -> dict[str, Column]:
 
 
 def as_array(values: Any) -> Any:
-    """Tensors and masked arrays as NumPy arrays; anything else as it is."""
+    """Tensors, and masked and sparse arrays, as NumPy arrays; anything else as it is."""
     if hasattr(values, "detach"):
         tensor = values.detach().cpu()
         # NumPy has no bfloat16, and float32 holds every narrower float exactly.
@@ -58,7 +58,7 @@ def as_array(values: Any) -> Any:
         return (tensor.float() if narrow else tensor).numpy()
     if isinstance(values, np.ndarray) and hasattr(values, "mask"):
         return np.where(np.ma.getmaskarray(values), None, np.asarray(values))  # type: ignore[call-overload]
-    return values
+    return values.toarray() if library_of(values) == "scipy" else values
 
 
 def as_column(values: Any, role: str) -> Column:
@@ -92,7 +92,7 @@ def gather(
         named: dict[str, Any] = {role: name for role, name in given.items() if isinstance(name, str | int)}
         found = from_frame(data, named.values())
         given = given | {role: found[name] for role, name in named.items()}
-    columns, rows = {}, None
+    columns, rows, arrays = {}, None, True
     for role, values in given.items():
         columns[role] = column = as_column(values, role)
         if rows is not None and len(column) != rows:
@@ -100,14 +100,16 @@ def gather(
                 f"{next(iter(given))} has {rows:,} rows and {role} has {len(column):,}. "
                 "Pass columns of the same length, with one value a row."
             )
-        rows = len(column)
-    if data is None and hasattr(column, "iloc"):
-        _warn_of_shuffled_index(columns)
+        rows, arrays = len(column), arrays and type(values) is np.ndarray
+    if not arrays:
+        warn_of_shuffled_index(*given.values())
     return columns
 
 
-def _warn_of_shuffled_index(columns: dict[str, Column]) -> None:
-    indexes = [column.index for column in columns.values() if hasattr(column, "iloc")]
+def warn_of_shuffled_index(*arguments: Any) -> None:
+    """Each argument may be a column, a frame or a dictionary of columns."""
+    parts = [part for each in arguments for part in (each.values() if type(each) is dict else [each])]
+    indexes = [part.index for part in parts if library_of(part) == "pandas" and hasattr(part, "iloc")]
     if any(not index.equals(indexes[0]) and index.isin(indexes[0]).all() for index in indexes[1:]):
         warn(
             "The pandas columns have the same index in different orders. Rows were paired by position; "

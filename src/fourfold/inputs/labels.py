@@ -32,6 +32,8 @@ def as_label(value: Any) -> Label:
     """The one form of a label, or None if it is missing: 1, 1.0, True and "1" are all equal."""
     if type(value) is int:
         return value
+    if isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value():
+        return int(value)  # Databases hold long ids this way, and a float would merge them.
     if isinstance(value, np.floating | Decimal):
         value = float(str(value))  # Through text, so that float32 0.1 is 0.1.
     elif isinstance(value, np.generic):
@@ -62,6 +64,8 @@ def _text_label(text: str) -> Label:
 
 def as_labels(values: Any) -> tuple[Label, ...]:
     """One value or several, as labels."""
+    if getattr(values, "ndim", None) == 0:
+        values = values.item()
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         values = [values]
     return tuple(as_label(value) for value in values)
@@ -93,5 +97,15 @@ def conventional_pair(labels: Collection[Label]) -> tuple[Label, Label] | None:
     booleans = all(isinstance(label, bool) for label in labels)
     for negative, positive in ((False, True),) if booleans else _CONVENTIONS:
         if len(meanings) == len(labels) and meanings.keys() <= {negative, positive}:
-            return meanings.get(negative, negative), meanings.get(positive, positive)
+            seen = next(iter(labels))
+            return meanings.get(negative, _like(negative, seen)), meanings.get(
+                positive, _like(positive, seen)
+            )
     return None
+
+
+def _like(label: Label, model: Label) -> Label:
+    """The partner of "No" is "Yes", so that a batch with one of them adds to a batch with the other."""
+    if not (isinstance(label, str) and isinstance(model, str)):
+        return label
+    return label.upper() if model.isupper() else label.title() if model.istitle() else label

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import isnan, nan
-from numbers import Real
+from numbers import Integral, Real
 from operator import itemgetter
 from typing import Any
 
@@ -13,7 +13,7 @@ from fourfold.formulas.arrays import Array
 from fourfold.inputs.columns import Column, library_of
 from fourfold.inputs.labels import is_missing
 
-_EXACT_INTEGERS = 2**53
+EXACT_INTEGERS = 2**53
 
 
 def as_numbers(column: Column, role: str, unit: str = "row") -> Array:
@@ -26,7 +26,7 @@ def as_numbers(column: Column, role: str, unit: str = "row") -> Array:
         raise InputError(f"{role} holds lists of unequal length; pass one number a row.") from None
     if array.ndim != 1:
         raise InputError(f"{role} has the shape {array.shape}; pass one number a row.")
-    if array.dtype.kind in "OUST":
+    if array.dtype.kind in "OUST" or (array.dtype.kind == "f" and _may_be_rounded(column, array)):
         values = column.to_pylist() if library_of(column) == "pyarrow" else column
         return np.array([_number(value, role, unit, row) for row, value in enumerate(values)], dtype=float)
     if array.dtype.kind not in "biuf":
@@ -37,20 +37,33 @@ def as_numbers(column: Column, role: str, unit: str = "row") -> Array:
         with np.errstate(invalid="ignore"):
             exact = np.array_equal(numbers.astype(array.dtype), array, equal_nan=array.dtype.kind == "f")
         if not exact:
-            raise InputError(
-                f"{role} has values that float64 would round. Subtract an offset, or pass their ranks."
-            )
+            raise _would_round(role)
     return numbers
+
+
+def _may_be_rounded(column: Column, array: Array) -> bool:
+    """Frames hand over whole numbers with gaps as floats."""
+    kind = getattr(column, "type" if library_of(column) == "pyarrow" else "dtype", None)
+    if kind is None or isinstance(kind, np.dtype) or "int" not in str(kind).lower():
+        return False
+    return bool((abs(array) >= EXACT_INTEGERS).any())
+
+
+def _would_round(role: str) -> InputError:
+    return InputError(f"{role} has values that float64 would round. Subtract an offset, or pass their ranks.")
 
 
 def _number(value: Any, role: str, unit: str, place: int) -> float:
     try:
-        return nan if is_missing(value) else float(value)
+        number = nan if is_missing(value) else float(value)
     except (TypeError, ValueError, OverflowError):
         raise InputError(
             f"{role} has {quoted(value)} in {unit} {place + 1:,}, which is not a number. "
             "Correct it or leave it empty."
         ) from None
+    if abs(number) >= EXACT_INTEGERS and isinstance(value, Integral) and int(number) != int(value):
+        raise _would_round(role)
+    return number
 
 
 def as_number(value: Any, argument: str) -> float:
@@ -113,7 +126,7 @@ def as_amounts(column: Column, role: str, whole: bool, unit: str = "row") -> Arr
         found = "no value" if isnan(amounts[row]) else f"{amounts[row]:g}"
         remedy = "a whole number of rows, 0 or more" if whole else "finite, and 0 or more"
         raise InputError(f"{role} has {found} in {unit} {row + 1:,}. It must be {remedy}.")
-    if whole and amounts.sum() >= _EXACT_INTEGERS:
+    if whole and amounts.sum() >= EXACT_INTEGERS:
         raise InputError(f"{role} adds up to {amounts.sum():.3g}; the limit is 2^53 rows.")
     return amounts
 

@@ -62,7 +62,7 @@ def run(
     if len(rules) > 1:
         raise InputError(f"Give one rule for the cut-off, not {' and '.join(f'--{name}' for name in rules)}.")
     rule, value = next(iter(rules.items()), ("youden", None))
-    frame = reading.read(file, [truth], numbers=[score], keys=[cluster])
+    frame = reading.read(file, [truth], numbers=[score], ids=[cluster])
     stated = {"positive": positive, "labels": split_list(labels), "cluster": cluster, **reading.arguments()}
     scores = Scores(truth, score, data=frame, **stated)
     cutoff = scores.choose_threshold(rule, value, prevalence=prevalence, confidence=output.confidence)

@@ -15,7 +15,7 @@ from fourfold.evaluation.agreement.panel import RatingsAudit, rater_number, sett
 from fourfold.evaluation.agreement.summary import RatingsSummary
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.display import Displayed
-from fourfold.evaluation.label_notes import case_twins
+from fourfold.evaluation.label_notes import odd_spellings
 from fourfold.evaluation.tables import Table
 from fourfold.evaluation.wording import printable
 from fourfold.formulas.krippendorff import LEVELS
@@ -145,7 +145,7 @@ class Ratings(Coefficients, Displayed):
         self._panel = settle(sheet, rules.stated)
 
     def _announce(self) -> None:
-        for note in case_twins(self._panel.classes):
+        for note in odd_spellings(self._panel.classes):
             warn(note)
 
     def __add__(self, other: "Ratings") -> Self:

@@ -14,6 +14,7 @@ from fourfold.evaluation.joint import SharedRows
 from fourfold.evaluation.scored_truth import ReadRows
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.audit import Audit
+from fourfold.inputs.columns import as_column
 from fourfold.inputs.fates import IGNORED, NO_PREDICTION, NO_TRUTH, USED, kept_rows
 from fourfold.inputs.labels import Label
 from fourfold.inputs.numbers import Weights, as_numbers
@@ -25,9 +26,8 @@ def score_lines(labels: tuple[Label, ...], columns: Any) -> Array:
         if columns.dtype in (np.float32, np.float64):
             return by_label(columns)
         columns = list(columns.T)
-    lines = [
-        as_numbers(each, f"The score of {quoted(label)}") for label, each in zip(labels, columns, strict=True)
-    ]
+    roles = [f"The score of {quoted(label)}" for label in labels]
+    lines = [as_numbers(as_column(each, role), role) for role, each in zip(roles, columns, strict=True)]
     if len({len(line) for line in lines}) > 1:
         raise InputError("The score columns differ in length. Give each one value a row.")
     return stacked(lines)

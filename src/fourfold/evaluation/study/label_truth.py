@@ -26,6 +26,8 @@ class Truth(NamedTuple):
     is_positive: Array
     fates: Array | None
     notes: tuple[str, ...] = ()
+    order: tuple[Any, ...] | None = None
+    """The categories of an ordered categorical."""
 
 
 def truth_of_classes(column: Column, labels: tuple[Label, ...], stated: Stated) -> Truth:
@@ -45,7 +47,8 @@ def truth_of_classes(column: Column, labels: tuple[Label, ...], stated: Stated) 
     lookup = np.full(len(truth.values), len(labels), dtype=np.min_scalar_type(len(labels)))
     lookup[list(seen)] = [numbers.get(label, len(labels)) for label in seen.values()]
     is_positive = lookup[truth.codes] == np.arange(len(labels), dtype=lookup.dtype)[:, None]
-    return Truth(is_positive, truth_fates(truth, seen, stated) if set(seen.values()) - judged else None)
+    fates = truth_fates(truth, seen, stated) if set(seen.values()) - judged else None
+    return Truth(is_positive, fates, order=truth.order)
 
 
 def truth_of_labels(
@@ -135,6 +138,12 @@ def _notes_on_unscored(others: dict[Label, int], labels: Sequence[Label], any_ma
                 f"The truth has {quoted(label)}, and the score column is for {quoted(scored[plain(label)])}. "
                 "Spell them the same way."
             )
+        parts = re.split("[,;|/]", str(label))
+        if len(parts) > 1 and all(plain(part) in scored for part in parts):
+            raise InputError(
+                f"The truth has {quoted(label)}, which lists labels with another separator than `split=`. "
+                "Use one separator throughout."
+            )
     if len(others) > 1 and not any_matched:
         raise InputError(
             f"The truth lists {listing(in_display_order(others))}, and none of them has a score column: "
@@ -159,7 +168,7 @@ def _from_grid(grid: Array, labels: tuple[Label, ...], stated: Stated) -> Truth:
     cells = encode((grid.T if turned else grid).ravel(), "truth")
     if not turned:
         cells = cells._replace(codes=by_label(cells.codes.reshape(grid.shape)).ravel())
-    is_positive, fates, notes = _from_columns([cells], stated)
+    is_positive, fates, notes, _ = _from_columns([cells], stated)
     shape = grid.shape[::-1]
     return Truth(is_positive.reshape(shape), None if fates is None else fates.reshape(shape), notes)
 

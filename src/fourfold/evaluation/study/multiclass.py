@@ -34,8 +34,8 @@ from fourfold.formulas import many, per_class, probabilities
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.classes import Stated
 from fourfold.inputs.column_sets import label_columns
-from fourfold.inputs.columns import gather
-from fourfold.inputs.labels import in_display_order
+from fourfold.inputs.columns import gather, warn_of_shuffled_index
+from fourfold.inputs.labels import as_labels, in_display_order
 from fourfold.inputs.numbers import Weights
 
 
@@ -72,6 +72,10 @@ class Multiclass(ManyScores):
                 "There is one score column, and each class needs its own. For one score use `Scores`."
             )
         known = truth_of_classes(gather(data, {"truth": truth})["truth"], names, Stated.of(ignore=ignore))
+        warn_of_shuffled_index(truth, probabilities, data, count, sample_weight, cluster, by)
+        if order is None and known.order:
+            scale = [label for label in dict.fromkeys(as_labels(known.order)) if label in names]
+            order = scale if len(scale) == len(names) else None
         self._stated = Stated.of(order=order) if order is not None else Stated(names)
         lines = score_lines(names, columns)
         self._read(
@@ -86,6 +90,12 @@ class Multiclass(ManyScores):
         other = super()._with(rows)
         other._stated = self._stated
         return other
+
+    def __add__(self, other: Self) -> Self:
+        total = super().__add__(other)
+        if total is not NotImplemented and other._stated.ordered:
+            total._stated = self._stated.joined(other._stated) if self._stated.ordered else other._stated
+        return total
 
     def _member(self, share: LabelRows) -> Self:
         member = self._with(share)

@@ -15,6 +15,7 @@ from fourfold.evaluation.tables import Summary
 from fourfold.inputs.audit import Audit
 from fourfold.inputs.classes import Stated
 from fourfold.inputs.column_sets import label_columns
+from fourfold.inputs.columns import warn_of_shuffled_index
 
 
 class _Method(Protocol):
@@ -67,6 +68,7 @@ class Multilabel(ManyScores):
     ) -> None:
         names, columns = label_columns(scores, data, labels, "scores")
         known = truth_of_labels(truth, data, names, Stated.of(None, None, positive, ignore), split)
+        warn_of_shuffled_index(truth, scores, data, count, sample_weight, cluster, by)
         lines = score_lines(names, columns)
         self._read(
             names, lines, known, data, by=by, count=count, sample_weight=sample_weight, cluster=cluster

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
 
@@ -12,7 +13,12 @@ from fourfold.inputs.files.guessed_types import are_measurements, guess_numbers
 from fourfold.inputs.files.headers import positions_of
 from fourfold.inputs.files.label_columns import Labels, as_key_column, settle_case, settle_missing_words
 from fourfold.inputs.files.layout import Layout, Types
-from fourfold.inputs.files.number_columns import as_number_column, check_amounts, without_codes
+from fourfold.inputs.files.number_columns import (
+    as_number_column,
+    check_amounts,
+    refuse_ties_by_rounding,
+    without_codes,
+)
 from fourfold.inputs.files.request import Request, Role
 from fourfold.inputs.files.rows import Origins, distinct, is_text, without
 from fourfold.inputs.files.stray_rows import Batch
@@ -81,6 +87,8 @@ def check_batch(batch: Batch, kept: pl.Series | None) -> Checked:
         role = request.roles[column.name]
         if role.numeric:
             column = as_number_column(column, role, request, origins)
+            if role is Role.NUMBER and batch.layout.head:
+                refuse_ties_by_rounding(column, partial(_as_written, batch, column.name), origins)
         elif role in (Role.KEY, Role.ID):
             if column.dtype.is_nested():
                 raise InputError(f"Column {column.name!r} holds lists or records. Name a column of ids.")
@@ -93,6 +101,10 @@ def check_batch(batch: Batch, kept: pl.Series | None) -> Checked:
             raise origins.fault(batch.frame[column.name], gaps, ". Give every row an id.")
         columns.append(column)
     return Checked(pl.DataFrame(columns), batch.values, kept, origins)
+
+
+def _as_written(batch: Batch, name: str) -> pl.Series:
+    return batch.layout.collect({batch.positions[name]: pl.String}).to_series()
 
 
 def _other_columns(batch: Batch) -> pl.DataFrame:

@@ -30,7 +30,8 @@ class Labels:
         texts = {value: _unquoted(value) for value in sorted(values)}
         texts = {value: text for value, text in texts.items() if as_label(text) not in missing}
         several_scores = len(request.named(Role.NUMBER)) > 1
-        respelled = _respelled(set(texts.values()), origins.stretches[0].layout.separator, several_scores)
+        single = {text for text in texts.values() if not (request.split and request.split in text)}
+        respelled = _respelled(single, origins.stretches[0].layout.separator, several_scores)
         kept = {value: respelled.get(text, text) for value, text in texts.items()}
         labels = cls(
             column, {value: None if as_label(kept.get(value)) in missing else kept[value] for value in values}

@@ -1,10 +1,13 @@
 """Numbers as people write them: with decimal commas, per cent signs, grouped thousands or other digits."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from fourfold.inputs.files.cells import ERROR_CELL, MISSING_WORDS, WESTERN, is_number, western
 from fourfold.inputs.files.request import Request, Role
 from fourfold.inputs.files.rows import Origins, stripped, without
+from fourfold.inputs.numbers import EXACT_INTEGERS
 
 
 def _written_with(mark: str, group: str) -> str:
@@ -123,6 +126,20 @@ def _not_a_number(written: pl.Series, unread: pl.Series, origins: Origins) -> Ex
     return origins.fault(
         written, unread, f", which is not a number. Correct it, or name it in `missing=`.{hint}"
     )
+
+
+def refuse_ties_by_rounding(numbers: pl.Series, written: Callable[[], pl.Series], origins: Origins) -> None:
+    """Whole numbers too long for a float, such as times in nanoseconds, must not become equal."""
+    if numbers.dtype != pl.Float64 or not any(
+        isinstance(end, float) and abs(end) >= EXACT_INTEGERS for end in (numbers.min(), numbers.max())
+    ):
+        return
+    text = stripped(written())
+    both = pl.DataFrame({"read": numbers, "whole": text.cast(pl.Int128, strict=False)})
+    tied = both.select(pl.col("whole").drop_nulls().n_unique().over("read") > 1).to_series()
+    if (tied := tied & numbers.is_not_null()).any():
+        remedy = ", too long a number to be told apart from another. Subtract an offset, or give ranks."
+        raise origins.fault(text.alias(numbers.name), tied, remedy)
 
 
 def check_amounts(column: pl.Series, role: Role, kept: pl.Series | None, origins: Origins) -> None:

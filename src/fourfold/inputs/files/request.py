@@ -33,6 +33,8 @@ class Request:
     sheet: str | int | None = None
     encoding: str | None = None
     header: bool = True
+    split: str | None = None
+    """What stands between the labels of a cell that lists several."""
 
     def __post_init__(self) -> None:
         if self.case is not None:

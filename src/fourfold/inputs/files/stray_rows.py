@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import polars as pl
 
@@ -15,12 +16,14 @@ from fourfold.inputs.files.cells import (
     is_missing_word,
     is_number,
     trimmed,
+    western,
 )
 from fourfold.inputs.files.layout import Layout
 from fourfold.inputs.files.request import Request, Role
 from fourfold.inputs.files.rows import Origins, Stretch, is_text, stripped
 
 _SUMMARY_WORDS = "(?i)^(all|overall|mean|average|avg|median|count|sd|mittelwert|moyenne|media|.+ totals?):?$"
+_SUBTOTAL = re.compile(f"{TOTAL_WORDS}|. (sub)?total$")
 _UNITS = re.compile(r"(?i)[(\[].*[)\]]|%|units?")
 _FOOTNOTE = re.compile(
     r"(?i)```|[#*]+ |(notes?|source):|(exported|generated|printed) |\(?[0-9]+ (rows|records)"
@@ -118,6 +121,8 @@ def refuse_totals_and_units(batch: Batch, kept: pl.Series | None) -> None:
     for index, row in sorted(dict(edges).items()):
         if _is_named_total(batch, row, [*head, *tail] if len(indexes) > len(head) else head):
             raise _stray(batch, index, row, "a totals row")
+    if (at := _first_subtotal(head)) is not None and at < len(indexes):
+        raise _stray(batch, indexes[at], head[at], "a subtotal", "Delete the totals rows.")
     if tail and _is_unnamed_total(batch, indexes[-1], tail[-1]):
         raise _stray(batch, indexes[-1], tail[-1], "a totals row")
     if head and batch.request.header and _is_units(batch, head[0]):
@@ -126,10 +131,10 @@ def refuse_totals_and_units(batch: Batch, kept: pl.Series | None) -> None:
         raise _stray(batch, indexes[-1], tail[-1], "a note under the table")
 
 
-def _stray(batch: Batch, index: int, row: list[str], kind: str) -> InputError:
+def _stray(batch: Batch, index: int, row: list[str], kind: str, remedy: str = _REMEDY) -> InputError:
     place = batch.origins.place(index)
     shown = quoted(", ".join(cell for cell in row if cell), 60)
-    return InputError(f"{place[0].upper()}{place[1:]}, {shown}, looks like {kind}. {_REMEDY}")
+    return InputError(f"{place[0].upper()}{place[1:]}, {shown}, looks like {kind}. {remedy}")
 
 
 def _is_named_total(batch: Batch, row: list[str], sample: list[list[str]]) -> bool:
@@ -154,6 +159,34 @@ def _is_named_total(batch: Batch, row: list[str], sample: list[list[str]]) -> bo
         if unlike or (plain and leads):
             return True
     return False
+
+
+def _first_subtotal(rows: list[list[str]]) -> int | None:
+    """Among the cases, rows called Total are subtotals if each adds up or counts the rows since the last."""
+    words = {cell for cell in {cell for row in rows for cell in row[:3]} if _SUBTOTAL.search(cell)}
+    marked = [at for at, row in enumerate(rows) if not words.isdisjoint(row[:3])]
+    blocks = [(rows[before + 1 : at], rows[at]) for before, at in pairwise([-1, *marked])]
+    # A grand total follows the last subtotal at once, and a lone case is its own sum.
+    telling = [(block, row) for block, row in blocks if len(block) > 1]
+    if not telling or len(telling) < len(blocks) / 2 or not all(_sums_up(*each) for each in telling):
+        return None
+    return marked[0]
+
+
+def _sums_up(block: list[list[str]], row: list[str]) -> bool:
+    """After the word it holds their sum, or under words their number, and no case has that value."""
+    word = next(at for at, cell in enumerate(row) if _SUBTOTAL.search(cell))
+    for at, total in enumerate(map(_amount, row)):
+        cells = [other[at] for other in block if at < len(other) and other[at]]
+        numbers = [number for number in map(_amount, cells) if number is not None]
+        expected = sum(numbers) if numbers else len(cells)
+        if at > word and total and total not in numbers and math.isclose(total, expected):
+            return True
+    return False
+
+
+def _amount(cell: str) -> float | None:
+    return float(western(cell).rstrip(" %").replace(",", ".")) if is_number(cell) else None
 
 
 def _is_unnamed_total(batch: Batch, index: int, row: list[str]) -> bool:

@@ -199,7 +199,14 @@ def _as_scale(order: Order, ignore: frozenset[Label]) -> Order:
     return tuple(dict.fromkeys(each for each in as_labels(order) if each is not None and each not in ignore))
 
 
-def follows(order: Order, whole: Order) -> bool:
+def common_order(orders: Iterable[Order | None]) -> Order | None:
+    """The order of columns that are joined. It is empty if they contradict each other, and stays so."""
+    given = [order for order in orders if order is not None]
+    longest = max(given, key=len, default=())
+    return (longest if all(order and _follows(order, longest) for order in given) else ()) if given else None
+
+
+def _follows(order: Order, whole: Order) -> bool:
     members = set(order)
     return tuple(label for label in whole if label in members) == order
 
@@ -207,7 +214,7 @@ def follows(order: Order, whole: Order) -> bool:
 def _shared_order(orders: Sequence[Order]) -> Order:
     longest = max(orders, key=len, default=())
     for order in orders:
-        if not follows(order, longest):
+        if not _follows(order, longest):
             raise InputError(
                 f"The columns are ordered differently: {listing(longest)} and {listing(order)}. "
                 "State `order=`."

@@ -97,10 +97,8 @@ def conventional_pair(labels: Collection[Label]) -> tuple[Label, Label] | None:
     booleans = all(isinstance(label, bool) for label in labels)
     for negative, positive in ((False, True),) if booleans else _CONVENTIONS:
         if len(meanings) == len(labels) and meanings.keys() <= {negative, positive}:
-            seen = next(iter(labels))
-            return meanings.get(negative, _like(negative, seen)), meanings.get(
-                positive, _like(positive, seen)
-            )
+            no, yes = (meanings.get(each, _like(each, next(iter(labels)))) for each in (negative, positive))
+            return no, yes
     return None
 
 

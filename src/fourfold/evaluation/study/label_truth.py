@@ -141,8 +141,8 @@ def _notes_on_unscored(others: dict[Label, int], labels: Sequence[Label], any_ma
         parts = re.split("[,;|/]", str(label))
         if len(parts) > 1 and all(plain(part) in scored for part in parts):
             raise InputError(
-                f"The truth has {quoted(label)}, which lists labels with another separator than `split=`. "
-                "Use one separator throughout."
+                f"The truth has {quoted(label)}, which lists labels with another separator. "
+                "Check `split=`, and use one separator throughout."
             )
     if len(others) > 1 and not any_matched:
         raise InputError(

@@ -1,7 +1,8 @@
 """Labels against labels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,12 +12,19 @@ from fourfold.counting.encoding import Coded, encode, encode_ids
 from fourfold.counting.groups import rows_of_groups
 from fourfold.errors import InputError, check_choice, listing, quoted, warn
 from fourfold.evaluation import confusion_summary
+from fourfold.evaluation.adding import Addable, after_merging, total_audit
 from fourfold.evaluation.class_metrics import ClassMetrics
 from fourfold.evaluation.count_table import CountTable
 from fourfold.evaluation.display import Displayed
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.label_notes import label_warnings
-from fourfold.evaluation.study.grouping import Grouped, Grouping, add_groupings, gather_groups
+from fourfold.evaluation.study.grouping import (
+    Grouped,
+    Grouping,
+    add_groupings,
+    check_groupings,
+    gather_or_count,
+)
 from fourfold.evaluation.study.unmovable import UnmovableEvidence
 from fourfold.evaluation.table_evidence import MeanEvidence, OverallEvidence, PooledEvidence, TableEvidence
 from fourfold.evaluation.tables import Summary
@@ -30,7 +38,7 @@ from fourfold.inputs.audit import Audit
 from fourfold.inputs.classes import Stated
 from fourfold.inputs.count_tables import as_count_grid
 from fourfold.inputs.labels import Label
-from fourfold.inputs.numbers import Weights, as_share, row_weights
+from fourfold.inputs.numbers import Weights, as_share
 from fourfold.intervals.evidence import Evidence
 
 _MAX_DENSE_CLASSES = 20_000
@@ -55,19 +63,26 @@ class Share(NamedTuple):
     counts: Counts
     left_out: Audit = Audit(0)
 
-    def joined(self, other: "Share") -> "Share":
-        return Share(merge([self.counts, other.counts]), self.left_out.joined(other.left_out))
+    @classmethod
+    def added(cls, shares: Sequence["Share"]) -> "Share":
+        return cls(merge([each.counts for each in shares]), total_audit(each.left_out for each in shares))
 
 
-class Confusion(ClassMetrics, TwoRaters, Grouped, Displayed):
+class Confusion(ClassMetrics, TwoRaters, Grouped, Addable, Displayed):
     """A confusion matrix of any number of classes, and every metric of it.
 
     `truth` and `predicted` hold one label a row, or name columns of `data`. `labels` states the
     classes, and `order` those of an ordered scale. `ignore` lists values of the truth whose rows are
     left out. `count` makes a row stand for that many, `sample_weight` gives sampling weights, and
     `cluster` ties together the rows of one patient or other unit. `by` (one column or several)
-    adds `groups`.
+    adds `groups`. A lazy `data` (Polars, DuckDB, Dask or Spark) is counted by its own engine.
     """
+
+    _counts: Counts = after_merging()
+    _stated: Stated = after_merging()
+    _origin: Origin = after_merging()
+    _table: CountTable = after_merging()
+    _audit: Audit = after_merging()
 
     def __init__(
         self,
@@ -85,11 +100,11 @@ class Confusion(ClassMetrics, TwoRaters, Grouped, Displayed):
         data: Any = None,
     ) -> None:
         given = {"truth": truth, "predicted": predicted}
-        columns, grouped = gather_groups(data, given, by, count, sample_weight, cluster)
+        columns, grouped, weights = gather_or_count(data, given, by, count, sample_weight, cluster)
         coded = [encode(columns["truth"], "truth"), encode(columns["predicted"], "predicted")]
         if cluster is not None:
             coded.append(encode_ids(columns["cluster"], "`cluster=`"))
-        counts = count_combinations([*coded, grouped.groups] if grouped else coded, row_weights(columns))
+        counts = count_combinations([*coded, grouped.groups] if grouped else coded, weights)
         if grouped:
             groups = rows_of_groups(counts.columns.pop())
             shares = {group: Share(counts.take(cells)) for group, cells in groups.items()}
@@ -144,20 +159,30 @@ class Confusion(ClassMetrics, TwoRaters, Grouped, Displayed):
         confusion._audit.announce()
         return confusion
 
-    def __add__(self, other: "Confusion") -> Self:
-        if not isinstance(other, Confusion):
-            return NotImplemented
+    def _may_wait_for(self, other: Self) -> bool:
         if self._table.prevalence is not None or other._table.prevalence is not None:
             raise InputError("Add the batches first, then call at_prevalence on the sum.")
         if (self._table.cluster is None) != (other._table.cluster is None):
             raise InputError("Only one of the batches has `cluster=`. Give it for both or for neither.")
-        mine, theirs = self._origin, other._origin
-        left_out = (mine.left_out or Audit(0)).joined(theirs.left_out or Audit(0))
-        threshold = mine.threshold if mine.threshold == theirs.threshold else None
-        origin = Origin(mine.oriented and theirs.oriented, threshold, left_out)
-        total = self._of(merge([self._counts, other._counts]), self._stated.joined(other._stated), origin)
-        total._grouping = add_groupings(self._grouping, other._grouping, Share.joined)
+        check_groupings(self._grouping, other._grouping)
+        mine, theirs = self._stated, other._stated
+        return mine.joined(theirs) == mine and mine.labels == theirs.labels
+
+    @classmethod
+    def _sum_of(cls, batches: Sequence[Self]) -> Self:
+        oriented, thresholds, left_out = zip(*(each._origin for each in batches), strict=True)
+        threshold = thresholds[0] if len(set(thresholds)) == 1 else None
+        total = cls._of(
+            merge([each._counts for each in batches]),
+            reduce(Stated.joined, (each._stated for each in batches)),
+            Origin(all(oriented), threshold, total_audit(filter(None, left_out))),
+        )
+        total._grouping = add_groupings([each._grouping for each in batches], Share.added)
         return total
+
+    @property
+    def _cells_held(self) -> int:
+        return len(self._counts.weights.rows)
 
     def _member(self, share: Share) -> Self:
         classes, columns = self._table.classes, share.counts.columns
@@ -184,10 +209,6 @@ class Confusion(ClassMetrics, TwoRaters, Grouped, Displayed):
             return self.n
         rows = float(sizes[0 if label is None else self._table.classes.numbers[label]])
         return min(rows, self.n - rows)
-
-    def __radd__(self, other: int) -> Self:
-        """So that sum() can start from 0."""
-        return self if isinstance(other, int) and other == 0 else NotImplemented
 
     @property
     def labels(self) -> list[Label]:

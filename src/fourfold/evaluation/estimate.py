@@ -53,6 +53,11 @@ class Estimate:
         return self.evidence.se
 
     @property
+    def error_bound(self) -> float:
+        """For an AUC of binned scores, the most by which the value can differ from the exact one. Else 0."""
+        return getattr(self.evidence, "error_bound", 0.0)
+
+    @property
     def low(self) -> float:
         return self._default_interval.low
 
@@ -137,6 +142,8 @@ class Estimate:
         if self.undefined:
             return f"{self.name} undefined: {self.undefined}"
         parts = [f"{self.name} {figure(self.value, 3)}", describe(self._default_interval, 3)]
+        if self.error_bound:
+            parts.append(f"binning error at most {self.error_bound:g}")
         if self.p_value is not None:
             parts.append(f"p = {self.p_value:.2g}")
         return ", ".join([*parts, self.reading()] if self.scale else parts)

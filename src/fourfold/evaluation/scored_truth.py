@@ -1,15 +1,18 @@
 """Apply the rules of meaning to a yes/no truth and its scores."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import isnan
 from typing import NamedTuple
 
 import numpy as np
 
+from fourfold.counting.batches import add_rankings
 from fourfold.counting.encoding import Coded, encode, encode_ids
-from fourfold.counting.ranking import Ranking, lowest_score, merge_rankings, rank, rows_by_value, rows_with
+from fourfold.counting.ranking import Ranking, lowest_score, rank, rows_by_value, rows_with
 from fourfold.counting.score_counts import ScoredRows
 from fourfold.errors import InputError, listing, quoted, warn
+from fourfold.evaluation.adding import total_audit
 from fourfold.evaluation.label_notes import odd_spellings
 from fourfold.evaluation.tabulate import Negative, labels_in_use
 from fourfold.formulas.arrays import Array
@@ -24,7 +27,7 @@ from fourfold.inputs.classes import (
 from fourfold.inputs.columns import Column
 from fourfold.inputs.fates import IGNORED, NO_PREDICTION, NO_TRUTH, USED, kept_rows
 from fourfold.inputs.labels import Label, as_label
-from fourfold.inputs.numbers import as_numbers, row_weights
+from fourfold.inputs.numbers import Weights, as_numbers, row_weights
 
 
 class Sides(NamedTuple):
@@ -58,8 +61,9 @@ class Ranked(NamedTuple):
     def of(cls, rows: ScoredRows, audit: Audit) -> "Ranked":
         return cls(rank(rows, lowest_score(rows.scores)), audit)
 
-    def joined(self, other: "Ranked") -> "Ranked":
-        return Ranked(merge_rankings([self.ranking, other.ranking]), self.audit.joined(other.audit))
+    @classmethod
+    def added(cls, parts: Sequence["Ranked"]) -> "Ranked":
+        return cls(add_rankings([each.ranking for each in parts]), total_audit(each.audit for each in parts))
 
 
 class ScoredTruth(NamedTuple):
@@ -115,14 +119,15 @@ def truth_fates(truth: Coded, labels: dict[int, Label], stated: Stated) -> Array
 
 
 def scored_truth(columns: dict[str, Column], stated: Stated) -> ScoredTruth:
-    return read_scored_truth(columns, stated)[0]
+    return read_scored_truth(columns, row_weights(columns), stated)[0]
 
 
-def read_scored_truth(columns: dict[str, Column], stated: Stated) -> tuple[ScoredTruth, ReadRows]:
+def read_scored_truth(
+    columns: dict[str, Column], weights: Weights | None, stated: Stated
+) -> tuple[ScoredTruth, ReadRows]:
     truth, scores = encode(columns["truth"], "truth"), as_numbers(columns["score"], "score")
     if len(truth.values) > MAX_CLASSES and not isinstance(truth.values, range):
         raise too_many_classes("truth")
-    weights = row_weights(columns)
     cluster = encode_ids(columns["cluster"], "`cluster=`") if "cluster" in columns else None
     if not len(scores):
         Audit(0).announce()

@@ -1,42 +1,59 @@
 """One score against a yes/no truth."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property, reduce
 from typing import Any, Self
 
 import numpy as np
 
+from fourfold.counting.batches import cells_held, compact, distinct_scores
+from fourfold.counting.bins import as_resolution, binned
 from fourfold.counting.combinations import count_combinations
 from fourfold.counting.encoding import Coded
 from fourfold.counting.groups import rows_of_groups
 from fourfold.counting.ranking import Ranking, rank
 from fourfold.errors import InputError, listing, quoted, warn
 from fourfold.evaluation import confusion_summary
+from fourfold.evaluation.adding import Addable, after_merging
+from fourfold.evaluation.binned import BinnedAucEvidence, bins_note, countable_threshold, moved_note
 from fourfold.evaluation.confusion import Confusion, Origin, Share
 from fourfold.evaluation.display import Displayed
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.ranking_evidence import AucEvidence, AveragePrecisionEvidence, KsEvidence
 from fourfold.evaluation.score_analyses import ScoreAnalyses
 from fourfold.evaluation.scored_truth import Ranked, Sides, read_scored_truth, settle_sides
-from fourfold.evaluation.study.grouping import Grouped, Grouping, add_groupings, gather_groups
+from fourfold.evaluation.study.grouping import (
+    Grouped,
+    Grouping,
+    add_groupings,
+    check_groupings,
+    gather_or_count,
+)
 from fourfold.evaluation.tables import Summary
 from fourfold.evaluation.wording import exact
 from fourfold.inputs.audit import Audit
 from fourfold.inputs.classes import Stated
 from fourfold.inputs.labels import Label
-from fourfold.inputs.numbers import as_number
+from fourfold.inputs.numbers import as_number, as_numbers
 
 RANKING_METRICS = ("auc", "average_precision", "ks")
 PROBABILITY_METRICS = ("brier", "log_loss", "ece", "calibration_slope", "calibration_intercept")
 
 
-class Scores(ScoreAnalyses, Grouped, Displayed):
+class Scores(ScoreAnalyses, Grouped, Addable, Displayed):
     """Scores against a yes/no truth: curves, their areas, and the table at any threshold.
 
     A higher score means `positive`, which may be left out for true/false, 1/0, 1/-1, yes/no and
-    positive/negative. Scores are used exactly as given. The other arguments are those of `Confusion`.
+    positive/negative. Scores are used exactly as given, unless `resolution` asks for bins of that
+    relative width, which keep any number of rows small. The other arguments are those of `Confusion`.
     """
 
+    _ranking: Ranking = after_merging()
+    _sides: Sides = after_merging()
+    _stated: Stated = after_merging()
+    _audit: Audit = after_merging()
+    _clustered: bool = after_merging()
+    _resolution: float | None = after_merging()
     _scale: tuple[float, float] | None = None
     """For a group, the range of the whole: its own few scores may lie within [0, 1] by chance."""
 
@@ -52,13 +69,20 @@ class Scores(ScoreAnalyses, Grouped, Displayed):
         sample_weight: Any = None,
         cluster: Any = None,
         by: Any = None,
+        resolution: float | None = None,
         data: Any = None,
     ) -> None:
         given = {"truth": truth, "score": score}
-        columns, grouped = gather_groups(data, given, by, count, sample_weight, cluster)
         stated = Stated.of(labels, None, positive, ignore)
-        (rows, lowest, sides, audit), read = read_scored_truth(columns, stated)
-        self._settle(rank(rows, lowest), sides, stated, audit, cluster is not None)
+        self._resolution = resolution = None if resolution is None else as_resolution(resolution)
+        columns, grouped, weights = gather_or_count(
+            data, given, by, count, sample_weight, cluster, resolution
+        )
+        if resolution:
+            columns["score"] = binned(as_numbers(columns["score"], "score"), resolution)
+        (rows, lowest, sides, audit), read = read_scored_truth(columns, weights, stated)
+        ranking = rank(rows, lowest)
+        self._settle(compact(ranking) if resolution else ranking, sides, stated, audit, cluster is not None)
         if len(sides.negatives) > 1 and labels is None:
             warn(self._pooled_negatives())
         if grouped:
@@ -78,7 +102,7 @@ class Scores(ScoreAnalyses, Grouped, Displayed):
 
     def _member(self, share: Ranked) -> Self:
         member = self._of(share, self._sides, self._stated, self._clustered)
-        member._scale = self._range_once
+        member._scale, member._resolution = self._range_once, self._resolution
         return member
 
     @cached_property
@@ -88,9 +112,7 @@ class Scores(ScoreAnalyses, Grouped, Displayed):
     def _scarcest(self, label: Label) -> float:
         return min(self._ranking.class_rows)
 
-    def __add__(self, other: "Scores") -> Self:
-        if not isinstance(other, Scores):
-            return NotImplemented
+    def _may_wait_for(self, other: Self) -> bool:
         if self._clustered != other._clustered:
             raise InputError("Only one of the batches has `cluster=`. Give it for both or for neither.")
         if self.positive != other.positive:
@@ -98,16 +120,35 @@ class Scores(ScoreAnalyses, Grouped, Displayed):
                 f"The batches have different positive classes, {listing([self.positive, other.positive])}. "
                 "State one `positive=` for both."
             )
-        stated = self._stated.joined(other._stated)
-        sides = settle_sides(tuple(dict.fromkeys(self._sides.seen + other._sides.seen)), stated)
-        ranked = Ranked(self._ranking, self._audit).joined(Ranked(other._ranking, other._audit))
-        total = self._of(ranked, sides, stated, self._clustered)
-        total._grouping = add_groupings(self._grouping, other._grouping, Ranked.joined)
+        if self._resolution != other._resolution:
+            raise InputError(
+                f"The batches differ in `resolution=`: {self._resolution} and {other._resolution}. "
+                "Give the same for both."
+            )
+        check_groupings(self._grouping, other._grouping)
+        return self._stated.joined(other._stated) == self._stated and {*other._sides.seen} <= {
+            *self._sides.seen
+        }
+
+    @classmethod
+    def _sum_of(cls, batches: Sequence[Self]) -> Self:
+        stated = reduce(Stated.joined, (each._stated for each in batches))
+        seen = dict.fromkeys(label for each in batches for label in each._sides.seen)
+        sides = settle_sides(tuple(seen), stated)
+        ranked = Ranked.added([Ranked(each._ranking, each._audit) for each in batches])
+        total = cls._of(ranked, sides, stated, batches[0]._clustered)
+        total._resolution = batches[0]._resolution
+        total._grouping = add_groupings([each._grouping for each in batches], Ranked.added)
         return total
 
-    def __radd__(self, other: int) -> Self:
-        """So that sum() can start from 0."""
-        return self if isinstance(other, int) and other == 0 else NotImplemented
+    @property
+    def _cells_held(self) -> int:
+        return cells_held(self._ranking)
+
+    @property
+    def resolution(self) -> float | None:
+        """The relative width of the bins, or None if the scores are exact."""
+        return self._resolution
 
     @property
     def positive(self) -> Label:
@@ -148,7 +189,8 @@ class Scores(ScoreAnalyses, Grouped, Displayed):
 
     def auc(self) -> Estimate:
         """The area under the ROC curve: the chance that a positive outranks a negative. Ties count half."""
-        return Estimate(AucEvidence(self._ranking), self._audit.rows_used)
+        evidence = BinnedAucEvidence if self._resolution else AucEvidence
+        return Estimate(evidence(self._ranking), self._audit.rows_used)
 
     def average_precision(self) -> Estimate:
         """The area under the precision-recall curve, in steps and never interpolated."""
@@ -160,7 +202,9 @@ class Scores(ScoreAnalyses, Grouped, Displayed):
 
     def at(self, threshold: float) -> Confusion:
         """The table when rows with score >= threshold are called positive."""
-        threshold = as_number(threshold, "threshold")
+        asked = as_number(threshold, "threshold")
+        if (threshold := self._countable(asked)) != asked:
+            warn(moved_note(asked, threshold))
         sides = self._sides.negative, self.positive
 
         def cut(ranked: Ranked) -> Share:
@@ -178,6 +222,11 @@ class Scores(ScoreAnalyses, Grouped, Displayed):
         table._grouping = self._grouping and self._grouping.map(cut)
         return table
 
+    def _countable(self, threshold: float) -> float:
+        if self._resolution is None:
+            return threshold
+        return countable_threshold(self._ranking, self._resolution, threshold)
+
     def summary(
         self, threshold: float | None = None, confidence: float = 0.95, method: str | None = None
     ) -> Summary:
@@ -191,7 +240,9 @@ class Scores(ScoreAnalyses, Grouped, Displayed):
             threshold = self.default_threshold
             notes.append(self._threshold_note())
         if threshold is not None:
-            table = self.at(threshold)
+            used = self._countable(as_number(threshold, "threshold"))
+            notes += [moved_note(threshold, used)] * (used != threshold)
+            table = self.at(used)
             estimates += table._estimates()
             notes += confusion_summary.notes(table, confidence)
         return Summary(estimates, self._audit, notes, confidence, method)
@@ -225,6 +276,10 @@ class Scores(ScoreAnalyses, Grouped, Displayed):
         )
 
     def _notes(self, auc: Estimate, confidence: float) -> Iterator[str]:
+        if self._resolution:
+            groups = self.groups.values() if self._grouping else ()
+            in_groups = max((each.auc().error_bound for each in groups), default=None)
+            yield bins_note(self._resolution, auc.error_bound, in_groups)
         if len(self._sides.negatives) > 1:
             yield self._pooled_negatives()
         if auc.interval(confidence).high < 0.5:
@@ -232,8 +287,8 @@ class Scores(ScoreAnalyses, Grouped, Displayed):
                 f"The AUC is clearly under 0.5: {quoted(self.positive)} rows tend to get the lower scores. "
                 "Check `positive=` and the direction of the score. Nothing was flipped."
             )
-        distinct = sum(self._ranking.map_sweeps(lambda sweep: len(sweep.tp)))
-        if distinct <= 2:
+        distinct = distinct_scores(self._ranking)
+        if distinct <= 2 and not auc.error_bound:
             yield (
                 f"The scores take only {('one value', 'two values')[distinct - 1]}, "
                 "so this AUC is just the balanced "

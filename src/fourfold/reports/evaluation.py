@@ -58,12 +58,16 @@ def scores_report(
         f"{counted(scores.negatives, 'negative')}"
     )
     document = start(title, [*about, f"{summary.audit} {sides}."], summary, scores.labels, scores.positive)
-    document.input["threshold"] = threshold = scores.default_threshold if threshold is None else threshold
+    threshold = scores.default_threshold if threshold is None else scores._countable(threshold)
+    document.input |= {"threshold": threshold, **bin_facts(scores)}
     slider = Slider(lambda: scores, threshold, confidence, method)
     document.sections.append(Section("Explore the threshold", [slider]))
     records = list(summary)
     ranking = [record for record in records if record["metric"] in RANKING_METRICS]
-    document.sections.append(Section("Ranking, over all thresholds", metric_grid(ranking)))
+    blocks = metric_grid(ranking)
+    if scores.resolution:
+        blocks.append(Paragraph(f"Binning changes the AUC by at most {document.input['auc_error_bound']:g}."))
+    document.sections.append(Section("Ranking, over all thresholds", blocks))
     if calibration := [record for record in records if record["metric"] in PROBABILITY_METRICS]:
         charts = [
             Chart("calibration", "Calibration", lambda: scores.calibration(confidence=confidence)),
@@ -87,6 +91,12 @@ def scores_report(
     if explain:
         add_working(document, summary, confidence, method)
     return document
+
+
+def bin_facts(scores: Scores) -> dict[str, float]:
+    if scores.resolution is None:
+        return {}
+    return {"resolution": scores.resolution, "auc_error_bound": scores.auc().error_bound}
 
 
 def start(

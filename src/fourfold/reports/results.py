@@ -40,8 +40,9 @@ def _(scores: Scores) -> Document:
         f"{counted(scores.positives, 'positive')} ({quoted(scores.positive)}), "
         f"{counted(scores.negatives, 'negative')}"
     )
+    bins = f", in bins at resolution {scores.resolution:g}" if scores.resolution else ""
     return _untitled(
-        Paragraph(f"Scores: {scores.audit}"), Paragraph(f"{sides}; scores from {lowest} to {highest}.")
+        Paragraph(f"Scores: {scores.audit}"), Paragraph(f"{sides}; scores from {lowest} to {highest}{bins}.")
     )
 
 

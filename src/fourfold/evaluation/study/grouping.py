@@ -1,18 +1,23 @@
 """What `by=` adds to an object: its counts or rows once more, group by group."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
-from fourfold.counting.encoding import Coded
+import numpy as np
+
+from fourfold.counting.counted import Counted, is_lazy
+from fourfold.counting.encoding import Coded, encode
 from fourfold.counting.groups import encode_groups
 from fourfold.errors import InputError, listing, warn
+from fourfold.evaluation.adding import after_merging
 from fourfold.evaluation.study.groups import Groups
 from fourfold.inputs.column_sets import group_columns
 from fourfold.inputs.columns import Column, gather
-from fourfold.inputs.labels import Label
+from fourfold.inputs.labels import Label, is_missing
+from fourfold.inputs.numbers import Weights, row_weights
 
 Share = TypeVar("Share")
 Other = TypeVar("Other")
@@ -46,27 +51,72 @@ def gather_groups(
     return columns, GroupColumn(tuple(named), encode_groups([columns.pop(role) for role in roles]))
 
 
-def add_groupings(
-    mine: Grouping[Share] | None, theirs: Grouping[Share] | None, add: Callable[[Share, Share], Share]
-) -> Grouping[Share] | None:
+def gather_or_count(
+    data: Any,
+    given: dict[str, Any],
+    by: Any,
+    count: Any,
+    sample_weight: Any,
+    cluster: Any,
+    resolution: float | None = None,
+) -> tuple[dict[str, Column], GroupColumn | None, Weights | None]:
+    """Like `gather_groups`, with the weights. A lazy frame gives one row for each combination of values."""
+    if data is not None and is_lazy(data):
+        groups = [] if by is None else list(group_columns(by, data).values())
+        named = [
+            *given.values(),
+            *groups,
+            *(each for each in (cluster, count, sample_weight) if each is not None),
+        ]
+        if all(isinstance(name, str) for name in named):
+            from fourfold.counting.engines import Query, count_in_engine
+
+            labels = [name for role, name in given.items() if role != "score"]
+            labels += groups + [cluster] * (cluster is not None)
+            data = count_in_engine(data, Query(labels, given.get("score"), resolution, count, sample_weight))
+    if not isinstance(data, Counted):
+        columns, grouped = gather_groups(data, given, by, count, sample_weight, cluster)
+        return columns, grouped, row_weights(columns)
+    columns, grouped = gather_groups(data.columns, given, by, None, None, cluster)
+    if cluster is not None:
+        _refuse_missing_clusters(encode(columns["cluster"], "`cluster=`"))
+    return columns, grouped, data.weights
+
+
+def _refuse_missing_clusters(ids: Coded) -> None:
+    """Counted rows have no row number for a message to name."""
+    if np.isin(ids.codes, [code for code, value in enumerate(ids.values) if is_missing(value)]).any():
+        raise InputError("`cluster=` is missing in some rows. Give every row an id.")
+
+
+def check_groupings(mine: Grouping[Any] | None, theirs: Grouping[Any] | None) -> None:
     if mine is None and theirs is None:
-        return None
+        return
     if mine is None or theirs is None:
         raise InputError("Only one of the batches has `by=`. Give it for both or for neither.")
-    unnamed = any(name.startswith("group") for name in mine.by + theirs.by)
-    if len(mine.by) != len(theirs.by) or (mine.by != theirs.by and not unnamed):
+    if mine.by == theirs.by:
+        return
+    if len(mine.by) != len(theirs.by) or not any(name.startswith("group") for name in mine.by + theirs.by):
         raise InputError(
             f"The batches differ in `by=`: {listing(mine.by)} and {listing(theirs.by)}. "
             "Give the same for both."
         )
-    shares = dict(mine.shares)
-    for group, share in theirs.shares.items():
-        shares[group] = add(shares[group], share) if group in shares else share
-    return Grouping(mine.by, shares)
+
+
+def add_groupings(
+    groupings: Sequence[Grouping[Share] | None], add: Callable[[Sequence[Share]], Share]
+) -> Grouping[Share] | None:
+    if groupings[0] is None:
+        return None
+    parts: dict[Label, list[Share]] = {}
+    for grouping in filter(None, groupings):
+        for group, share in grouping.shares.items():
+            parts.setdefault(group, []).append(share)
+    return Grouping(groupings[0].by, parts).map(lambda shares: add(shares) if len(shares) > 1 else shares[0])
 
 
 class Grouped(ABC):
-    _grouping: Grouping[Any] | None = None
+    _grouping: Grouping[Any] | None = after_merging()
 
     @abstractmethod
     def _member(self, share: Any) -> Self:

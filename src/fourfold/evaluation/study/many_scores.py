@@ -16,7 +16,7 @@ from fourfold.evaluation.row_cells import cells_in_scores
 from fourfold.evaluation.scored_truth import Ranked, Sides
 from fourfold.evaluation.scores import Scores
 from fourfold.evaluation.study.by_label import ByLabel
-from fourfold.evaluation.study.grouping import Grouping, add_groupings, gather_groups
+from fourfold.evaluation.study.grouping import Grouping, add_groupings, check_groupings, gather_groups
 from fourfold.evaluation.study.label_rows import LabelRows
 from fourfold.evaluation.study.label_truth import Truth
 from fourfold.formulas.arrays import Array
@@ -74,7 +74,8 @@ class ManyScores(ByLabel[Scores]):
         total = self._with(self._rows.joined(other._rows))
         total._range = min(self._range[0], other._range[0]), max(self._range[1], other._range[1])
         total._input_notes = tuple(dict.fromkeys(self._input_notes + other._input_notes))
-        total._grouping = add_groupings(self._grouping, other._grouping, LabelRows.joined)
+        check_groupings(self._grouping, other._grouping)
+        total._grouping = add_groupings([self._grouping, other._grouping], lambda two: two[0].joined(two[1]))
         return total
 
     def __radd__(self, other: int) -> Self:

@@ -1,0 +1,203 @@
+"""Count rows where they are, in Polars, DuckDB, Dask or Spark. One group-by runs, and counts come back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+
+from fourfold.counting.bins import Arithmetic, lower_edge
+from fourfold.counting.counted import Counted
+from fourfold.errors import InputError, counted
+from fourfold.inputs.columns import Column, find_column, library_of
+from fourfold.inputs.numbers import Weights, as_amounts, row_weights
+
+MAX_CELLS = 20_000_000
+"""The most combinations of values that may come back from an engine, or be held while a file is streamed."""
+ROWS, TOTALS, SQUARES = SUMS = "rows", "totals", "squares"
+_LARGEST, _BAD_COUNTS, _BAD_WEIGHTS = "largest", "bad_counts", "bad_weights"
+
+Frame = nw.LazyFrame[Any]
+
+
+@dataclass(frozen=True)
+class Query:
+    """What to count, by the names of the columns."""
+
+    labels: Sequence[str]
+    """The truth, and any predictions, groups and clusters."""
+    score: str | None = None
+    resolution: float | None = None
+    count: str | None = None
+    sample_weight: str | None = None
+
+    @property
+    def keys(self) -> dict[str, str]:
+        """Each column's name in the counts. Users' names may clash with the sums, or trouble an engine."""
+        names = dict.fromkeys([*self.labels, *[self.score] * (self.score is not None)])
+        return {name: f"key_{place}" for place, name in enumerate(names) if name is not None}
+
+    def too_many(self) -> InputError:
+        if self.score is None:
+            return InputError(
+                f"There are more than {MAX_CELLS:,} combinations of class, group and cluster, which is the "
+                "limit for rows that are not held in memory. If a column holds scores, use `Scores`."
+            )
+        remedy = (
+            "Count them in narrow bins with `resolution=0.0001`; the result then bounds the error of the AUC"
+            if self.resolution is None
+            else f"Give a `resolution=` coarser than {self.resolution:g}"
+        )
+        apart = " Each group and cluster counts its scores apart." * (len(self.labels) > 1)
+        return InputError(
+            f"There are more than {MAX_CELLS:,} distinct scores, which is the limit for rows that are not "
+            f"held in memory.{apart} {remedy}."
+        )
+
+
+def count_in_engine(data: Any, query: Query) -> Counted:
+    try:
+        frame = nw.from_native(data)
+    except (TypeError, ValueError) as error:
+        plugin = " Dask needs an extra: pip install 'fourfold[dask]'." * (library_of(data) == "dask")
+        raise InputError(
+            f"`data=` must be a data frame with distinct column names: {error}{plugin}"
+        ) from None
+    schema = frame.collect_schema()
+    for name in [*query.keys, *filter(None, [query.count, query.sample_weight])]:
+        find_column(name, schema.names())
+        if schema[name].is_nested():
+            raise InputError(f"Column {name!r} holds lists or other compound values; pass one value a row.")
+    rows = _prepared(frame, query)
+    if query.score is not None and _roughly_distinct(rows, query.keys[query.score]) > 2 * MAX_CELLS:
+        raise query.too_many()
+    cells = _collected(_grouped(rows, query).head(MAX_CELLS + 1))
+    if len(cells) > MAX_CELLS:
+        raise query.too_many()
+    columns = {name: _column(cells[key], schema[name]) for name, key in query.keys.items()}
+    return Counted(columns, weights_of(cells))
+
+
+def count_batch(batch: Any, query: Query) -> Any:
+    """The counts of a Polars frame, as another."""
+    return _collected(_grouped(_prepared(nw.from_native(batch.lazy()), query), query)).to_native()
+
+
+def add_counts(parts: Sequence[Any], query: Query) -> Any:
+    """The sum of several results of `count_batch`."""
+    import polars as pl
+
+    rows = nw.from_native(pl.concat(parts, how="vertical_relaxed").lazy())
+    return _collected(_grouped(rows, query)).to_native()
+
+
+def _prepared(frame: Frame, query: Query) -> Frame:
+    """The keys, and what each row adds to the sums. Floats cannot overflow as 32-bit counts would."""
+    schema = frame.collect_schema()
+    amounts = {"count": query.count, "sample_weight": query.sample_weight}
+    columns = [nw.col(name).alias(key) for name, key in query.keys.items()]
+    for role, name in amounts.items():
+        if name is not None:
+            if not (schema[name].is_numeric() or schema[name] == nw.Boolean):
+                raise InputError(f"`{role}=` holds {schema[name]} values. Cast column {name!r} to numbers.")
+            columns.append(nw.col(name).cast(nw.Float64).alias(role))
+    frame = frame.select(columns)
+    rows, weight = (
+        nw.lit(1.0, nw.Float64) if query.count is None else nw.col("count"),
+        nw.col("sample_weight"),
+    )
+    sums = {ROWS: rows}
+    if query.count is not None:
+        # Spark's floor gives a 64-bit integer.
+        whole = rows.clip(0.0, 2.0**53)
+        sums[_BAD_COUNTS] = _ones(~(_is_amount(rows) & (whole.floor() == whole)))
+    if query.sample_weight is not None:
+        sums |= {ROWS: rows * _ones(weight > 0), TOTALS: rows * weight, SQUARES: rows * (weight * weight)}
+        sums |= {_LARGEST: weight, _BAD_WEIGHTS: _ones(~_is_amount(weight))}
+    frame = frame.with_columns(**sums).select(*query.keys.values(), *sums)
+    score = query.score
+    if query.resolution and score is not None and score not in query.labels and schema[score].is_numeric():
+        return _in_bins(frame, query.keys[score], query.resolution)
+    return frame
+
+
+def _grouped(rows: Frame, query: Query) -> Frame:
+    keys = list(query.keys.values())
+    others = [name for name in rows.collect_schema().names() if name not in keys]
+    return rows.group_by(keys).agg(
+        *(nw.col(name).max() if name == _LARGEST else nw.col(name).sum() for name in others)
+    )
+
+
+def _ones(holds: nw.Expr) -> nw.Expr:
+    return holds.cast(nw.Float64)
+
+
+def _is_amount(values: nw.Expr) -> nw.Expr:
+    return ~values.is_null() & (values >= 0) & (values <= float(np.finfo(float).max))
+
+
+def _in_bins(frame: Frame, score: str, resolution: float) -> Frame:
+    names, steps = frame.collect_schema().names(), list[nw.Expr]()
+
+    def keep(value: nw.Expr) -> nw.Expr:
+        steps.append(value.alias(name := f"step_{len(steps)}"))
+        return nw.col(name)
+
+    arithmetic = Arithmetic(
+        lambda holds, then, otherwise: nw.when(holds).then(then).otherwise(otherwise),
+        lambda value: value.floor().cast(nw.Float64),
+        nw.Expr.abs,
+        _ones,
+        keep,
+    )
+    edge = lower_edge(keep(nw.col(score).cast(nw.Float64)), resolution, arithmetic)
+    for step in [*steps, edge.alias(score)]:
+        frame = frame.with_columns(step)
+    return frame.select(names)
+
+
+def _roughly_distinct(rows: Frame, key: str) -> float:
+    """The engines of one machine would fill its memory before the limit showed, so they estimate first."""
+    native = rows.select(key).to_native()
+    if rows.implementation.is_polars():
+        import polars as pl
+
+        return float(native.select(pl.col(key).hash().approx_n_unique()).collect(engine="streaming").item())
+    if rows.implementation.is_duckdb():
+        return float(native.aggregate(f"approx_count_distinct({key})").fetchall()[0][0])
+    return 0
+
+
+def _collected(frame: Frame) -> nw.DataFrame[Any]:
+    return frame.collect(engine="streaming") if frame.implementation.is_polars() else frame.collect()
+
+
+def _column(values: nw.Series[Any], kind: nw.dtypes.DType) -> Column:
+    column = values.to_native()
+    if isinstance(kind, nw.Enum) and values.implementation.is_pyarrow():
+        import polars as pl
+
+        # DuckDB's enums lose their order on the way through Arrow.
+        return pl.Series(column.to_pylist(), dtype=pl.Enum(kind.categories))
+    return column
+
+
+def weights_of(counts: Any) -> Weights:
+    """The sums of a table of counts, after the checks that weights get in memory."""
+    cells = nw.from_native(counts)
+    sums = {name: cells[name].to_numpy().astype(float) for name in cells.columns if "key" not in name}
+    for name, role, remedy in (
+        (_BAD_COUNTS, "`count=`", "a whole number of rows, 0 or more"),
+        (_BAD_WEIGHTS, "`sample_weight=`", "finite, and 0 or more"),
+    ):
+        if name in sums and (bad := sums[name].sum()):
+            raise InputError(
+                f"{role} is missing or out of range in {counted(bad, 'row')}. It must be {remedy}."
+            )
+    as_amounts(sums[ROWS], "`count=`", whole=True)
+    if TOTALS not in sums:
+        return Weights.of_rows(sums[ROWS])
+    row_weights({"sample_weight": sums[_LARGEST]})
+    return Weights(*(sums[name] for name in SUMS))

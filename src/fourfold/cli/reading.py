@@ -83,6 +83,7 @@ class Reading:
         keys: Sequence[str | None] = (),
         header: bool = True,
         ids: Sequence[str | None] = (),
+        split: str | None = None,
     ) -> "pl.DataFrame":
         """Columns of labels (all, if None), numbers, keys and ids, and the weights. None is skipped."""
         count, weight = (
@@ -102,6 +103,7 @@ class Reading:
             sheet=self.sheet,
             encoding=self.encoding,
             header=header,
+            split=split,
         )
 
     def names(self, file: str, known: Sequence[str | None] = (), header: bool = True) -> list[str]:

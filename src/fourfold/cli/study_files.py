@@ -207,7 +207,10 @@ def _read(
     truth = list(truths.values()) or [columns.truth]
     numbers: list[Any] = list(scores.values()) or [columns.score]
     if second is main or columns.on is None:
-        frame = main.reading.read(main.source, [*truth, columns.predicted], [*numbers, *amounts], keys)
+        labels = [*truth, columns.predicted]
+        frame = main.reading.read(
+            main.source, labels, [*numbers, *amounts], keys, ids=[columns.cluster], split=columns.split
+        )
         return (frame, frame), None
     for file in (main, second):
         find_column(columns.on, file.names, file.place)
@@ -218,7 +221,9 @@ def _read(
         return [name for name in names if (name in main.names) == in_main]
 
     first = main.reading.read(main.source, [columns.predicted], numbers + own(amounts, True), own(keys, True))
-    other = second.reading.read(second.source, truth, own(amounts, False), [columns.on, *own(keys, False)])
+    other = second.reading.read(
+        second.source, truth, own(amounts, False), [columns.on, *own(keys, False)], split=columns.split
+    )
     joined = join_on(columns.on, first, other, (main.place, second.place))
     return (joined.first, joined.second), joined
 

@@ -33,6 +33,7 @@ def read(
     sheet: str | int | None = None,
     encoding: str | None = None,
     header: bool = True,
+    split: str | None = None,
 ) -> "pl.DataFrame":
     """A CSV, Excel, ODS, Parquet or JSON file, a glob of them, or "-" for standard input, as a Polars frame.
 
@@ -43,6 +44,7 @@ def read(
     `case` is "merge" or "keep", for labels that differ only in letter case.
     `decimal` is "point" or "comma", for numbers like 1,234.
     With `header=False` the columns are named "1", "2" and so on.
+    `split` is what stands between the labels of a cell that lists several, so that "1,5" is no number.
     """
     from fourfold.inputs.files.cleaning import Checked, collect_rows, finish, joined
     from fourfold.inputs.files.formats import parsing
@@ -55,7 +57,9 @@ def read(
             roles[name] = max(role, roles.get(name, role), key=lambda role: role.value)
     if columns is not None and not roles:
         raise InputError("No column was named. Name some, or pass None for all of them.")
-    named = Request(roles, tuple(map(trimmed, _texts(missing))), case, decimal, sheet, encoding, header)
+    named = Request(
+        roles, tuple(map(trimmed, _texts(missing))), case, decimal, sheet, encoding, header, split
+    )
     request = named
     parts: list[Checked] = []
     source = load(source)

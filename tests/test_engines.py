@@ -89,6 +89,7 @@ def rows():
         "float call": some([0.0, -0.0, 1.0, 1.0, float("nan"), None]),
         "score": pl.Series(score).scatter([20, 21], None),
         "risk.v2": risk,
+        "dense": rng.uniform(0.4, 0.45, ROWS),
         "narrow": risk.astype(np.float32),
         "site": some(["a", "b", "c", None]),
         "flag": some([True, False]),
@@ -174,10 +175,10 @@ def test_bad_columns_are_refused(lazy, options, message):
 
 
 def test_too_many_distinct_scores_name_the_resolution(lazy, monkeypatch):
-    monkeypatch.setattr(engines, "MAX_CELLS", 500)
-    with pytest.raises(ff.InputError, match=r"more than 500 distinct scores.*`resolution="):
-        ff.Scores("flag", "score", data=lazy)
-    assert ff.Scores("flag", "score", data=lazy, resolution=0.1).n == ROWS - 4
+    monkeypatch.setattr(engines, "MAX_CELLS", 400)
+    with pytest.raises(ff.InputError, match=r"more than 400 distinct scores.*`resolution="):
+        ff.Scores("flag", "dense", data=lazy)
+    assert ff.Scores("flag", "dense", data=lazy, resolution=0.1).n == ROWS
 
 
 def test_no_rows(scan, rows, tmp_path):

@@ -9,7 +9,7 @@ import numpy as np
 
 from fourfold.counting.bins import Arithmetic, lower_edge
 from fourfold.counting.counted import Counted
-from fourfold.errors import InputError, counted
+from fourfold.errors import InputError
 from fourfold.inputs.columns import Column, find_column, library_of
 from fourfold.inputs.numbers import Weights, as_amounts, row_weights
 
@@ -96,17 +96,15 @@ def _prepared(frame: Frame, query: Query) -> Frame:
     """The keys, and what each row adds to the sums. Floats cannot overflow as 32-bit counts would."""
     schema = frame.collect_schema()
     amounts = {"count": query.count, "sample_weight": query.sample_weight}
-    columns = [nw.col(name).alias(key) for name, key in query.keys.items()]
+    sources = {key: name for name, key in query.keys.items()}
     for role, name in amounts.items():
         if name is not None:
             if not (schema[name].is_numeric() or schema[name] == nw.Boolean):
                 raise InputError(f"`{role}=` holds {schema[name]} values. Cast column {name!r} to numbers.")
-            columns.append(nw.col(name).cast(nw.Float64).alias(role))
-    frame = frame.select(columns)
-    rows, weight = (
-        nw.lit(1.0, nw.Float64) if query.count is None else nw.col("count"),
-        nw.col("sample_weight"),
-    )
+            sources[role] = name
+    frame = _renamed(frame, sources)
+    rows = nw.lit(1.0, nw.Float64) if query.count is None else nw.col("count").cast(nw.Float64)
+    weight = nw.col("sample_weight").cast(nw.Float64)
     sums = {ROWS: rows}
     if query.count is not None:
         # Spark's floor gives a 64-bit integer.
@@ -120,6 +118,16 @@ def _prepared(frame: Frame, query: Query) -> Frame:
     if query.resolution and score is not None and score not in query.labels and schema[score].is_numeric():
         return _in_bins(frame, query.keys[score], query.resolution)
     return frame
+
+
+def _renamed(frame: Frame, sources: dict[str, str]) -> Frame:
+    if frame.implementation.is_spark_like():
+        # Spark takes a dot in a name for a field of a record, unless the name is quoted.
+        native = frame.to_native()
+        quoted = {new: "`" + old.replace("`", "``") + "`" for new, old in sources.items()}
+        frame = nw.from_native(native.select([native[old].alias(new) for new, old in quoted.items()]))
+        return frame
+    return frame.select(nw.col(old).alias(new) for new, old in sources.items())
 
 
 def _grouped(rows: Frame, query: Query) -> Frame:
@@ -188,14 +196,13 @@ def weights_of(counts: Any) -> Weights:
     """The sums of a table of counts, after the checks that weights get in memory."""
     cells = nw.from_native(counts)
     sums = {name: cells[name].to_numpy().astype(float) for name in cells.columns if "key" not in name}
-    for name, role, remedy in (
-        (_BAD_COUNTS, "`count=`", "a whole number of rows, 0 or more"),
-        (_BAD_WEIGHTS, "`sample_weight=`", "finite, and 0 or more"),
+    for bad, total, role, remedy in (
+        (_BAD_COUNTS, ROWS, "`count=`", "a whole number of rows, 0 or more"),
+        (_BAD_WEIGHTS, TOTALS, "`sample_weight=`", "finite, and 0 or more"),
     ):
-        if name in sums and (bad := sums[name].sum()):
-            raise InputError(
-                f"{role} is missing or out of range in {counted(bad, 'row')}. It must be {remedy}."
-            )
+        # DuckDB may skip a comparison by a file's statistics, which leave NaN out. It shows in the sum.
+        if bad in sums and (sums[bad].any() or np.isnan(sums[total]).any()):
+            raise InputError(f"{role} is missing or out of range in some rows. It must be {remedy}.")
     as_amounts(sums[ROWS], "`count=`", whole=True)
     if TOTALS not in sums:
         return Weights.of_rows(sums[ROWS])

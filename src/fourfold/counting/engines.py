@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import narwhals as nw
 import numpy as np
@@ -125,8 +125,9 @@ def _renamed(frame: Frame, sources: dict[str, str]) -> Frame:
         # Spark takes a dot in a name for a field of a record, unless the name is quoted.
         native = frame.to_native()
         quoted = {new: "`" + old.replace("`", "``") + "`" for new, old in sources.items()}
-        frame = nw.from_native(native.select([native[old].alias(new) for new, old in quoted.items()]))
-        return frame
+        return cast(
+            Frame, nw.from_native(native.select([native[old].alias(new) for new, old in quoted.items()]))
+        )
     return frame.select(nw.col(old).alias(new) for new, old in sources.items())
 
 

@@ -47,7 +47,7 @@ def _first_run(job: Job) -> Timing:
     return Timing(answer, time.perf_counter() - start, _memory("VmHWM") - before if linux else np.nan)
 
 
-def measure(job: Job, budget: float = 1.5) -> Timing:
+def measure(job: Job, budget: float = 1.0) -> Timing:
     """The best time of as many runs as fit in `budget` seconds."""
     first = _first_run(job)
     best, deadline = first.seconds, time.perf_counter() + budget - first.seconds

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
+from sklearn import metrics
 
 import fourfold as ff
+from fourfold.counting.encoding import encode
 
 ROWS = 200_000
 
@@ -41,3 +43,52 @@ def test_one_pair_of_rows_out_of_order_is_enough_for_a_calibration_slope():
     fit = sm.GLM(truth, sm.add_constant(logit(score)), sm.families.Binomial())
     with np.errstate(over="ignore"):
         assert ff.Scores(truth, score).calibration_slope().value == pytest.approx(fit.fit().params[1])
+
+
+SCORE_FORMS = {
+    "distinct": lambda score: score,
+    "float32": np.float32,
+    "signed, with both zeros": lambda score: logit(score).round(4),
+    "one tie longer than a block": lambda score: score.clip(max=0.4),
+    "apart only in the last bits": lambda score: 1 + (score * 1e6).round() * 2.0**-52,
+    "tiny and huge": lambda score: logit(score) ** 201,
+}
+
+
+@pytest.mark.parametrize("form", SCORE_FORMS)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_curves_and_areas_are_those_of_scikit_learn(scored, form, weighted):
+    truth, score = scored[0], SCORE_FORMS[form](scored[1])
+    given = {"sample_weight": np.random.default_rng(1).uniform(0.1, 3, ROWS) if weighted else None}
+    scores = ff.Scores(truth, score, **given)
+    fpr, tpr, thresholds = metrics.roc_curve(truth, score, drop_intermediate=False, **given)
+    roc = scores.roc()
+    np.testing.assert_array_equal(roc.threshold, thresholds)
+    np.testing.assert_allclose([roc.fpr, roc.tpr], [fpr, tpr], rtol=1e-10)
+    precision = metrics.precision_recall_curve(truth, score, **given)[0]
+    np.testing.assert_allclose(scores.precision_recall().precision, precision[-2::-1], rtol=1e-10)
+    np.testing.assert_allclose(scores.thresholds(iter(["youden"])).youden, tpr - fpr, atol=1e-10)
+    assert scores.auc().value == pytest.approx(metrics.auc(fpr, tpr), rel=1e-10)
+
+
+def test_clusters_of_one_row_keep_the_standard_error(scored):
+    truth, score = scored[0], scored[1].round(6)
+    clustered = ff.Scores(truth, score, cluster=np.arange(ROWS))
+    assert clustered.auc().se == pytest.approx(ff.Scores(truth, score).auc().se, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [["b", "", "é", "a long name", "ab", "ba"], [b"x", b"xy"], [0.5, np.nan, -2.5, np.inf], [10**12, -7, 3]],
+)
+def test_labels_are_coded_without_loss(values):
+    column = np.random.default_rng(2).choice(np.array(values), 2 * ROWS)[::2]
+    codes, found, _ = encode(column, "truth")
+    assert len(found) == len(values)
+    np.testing.assert_array_equal(np.array(found)[codes], column)
+
+
+def test_texts_with_one_hash_stay_apart():
+    # The Thue-Morse word and its complement collide under every polynomial hash modulo 2^64.
+    words = ["".join(letters[place.bit_count() % 2] for place in range(1024)) for letters in ("ab", "ba")]
+    assert encode(np.array(words * 3000), "truth").values == words

@@ -3,7 +3,9 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import numpy as np
 
 from fourfold.formulas.arrays import Array
 
@@ -24,7 +26,7 @@ def _free_cores() -> int:
 
 
 def blocks(length: int, size: int = BLOCK) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, length, size)]
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], least: int = 8) -> list[Result]:
@@ -44,6 +46,19 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], least: in
     with ThreadPoolExecutor(len(shares)) as pool:
         done = pool.map(work_through, shares)
         return [result for results in done for result in results]
+
+
+def filled(length: int, dtype: Any, work: Callable[[slice], Any]) -> Array:
+    """An array made block by block, so that no step on the way is as long as the whole."""
+    result = np.empty(length, dtype)
+    in_parallel(lambda block: result.__setitem__(block, work(block)), blocks(length))
+    return result
+
+
+def gathered(values: Array, rows: Array) -> Array:
+    """`values[rows]`, on every core."""
+    values = np.ascontiguousarray(values)
+    return filled(len(rows), values.dtype, lambda block: values.take(rows[block]))
 
 
 def sort_in_place(values: Array) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.counting.blocks import BLOCK, blocks, in_parallel
+from fourfold.counting.blocks import BLOCK, blocks, filled, gathered, in_parallel
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.columns import Column, library_of
@@ -46,6 +46,8 @@ def _encode_array(array: Array) -> Coded:
         return Coded(array.view(np.uint8), (False, True))
     if kind in "iuf" and len(array):
         return _encode_small_integers(array) or _encode_close_integers(array) or _encode_by_sorting(array)
+    if kind in "US" and len(array) > BLOCK // 16 and array.itemsize:
+        return _encode_text(array) or _encode_objects(array.tolist())
     return _encode_objects(array.tolist())
 
 
@@ -80,11 +82,39 @@ def _encode_close_integers(array: Array) -> Coded | None:
     return Coded(low_bytes, range(low, high + 1))
 
 
+def _distinct(array: Array) -> Array:
+    """Several times faster than np.unique, which hashes."""
+    rising = np.sort(array)
+    # Comparing this way round keeps one NaN at most.
+    return np.append(rising[:1], rising[1:][(rising[1:] != rising[:-1]) & (rising[:-1] == rising[:-1])])
+
+
 def _encode_by_sorting(array: Array) -> Coded:
-    values = np.unique(array)
+    values = _distinct(np.concatenate(in_parallel(lambda at: _distinct(array[at]), blocks(len(array)))))
     if len(values) > BLOCK:
         return Coded(np.unique(array, return_inverse=True)[1], values)  # type: ignore[arg-type]
-    return Coded(values.searchsorted(array), list(values))
+    return Coded(filled(len(array), np.intp, lambda at: values.searchsorted(array[at])), list(values))
+
+
+def _encode_text(array: Array) -> Coded | None:
+    """Text of a fixed width is grouped by a hash of its characters. None if two texts share one."""
+    unit = np.dtype(np.uint32 if array.dtype.kind == "U" else np.uint8)
+    factors = np.full(array.itemsize // unit.itemsize, 0x9E3779B97F4A7C15, np.uint64).cumprod()
+
+    def characters(texts: Array) -> Array:
+        return np.ascontiguousarray(texts).view(unit).reshape(len(texts), -1)
+
+    hashes = filled(len(array), np.uint64, lambda at: np.einsum("ij,j", characters(array[at]), factors))
+    codes, distinct, _ = _encode_by_sorting(hashes)
+    first = np.full(len(distinct), len(array))
+    np.minimum.at(first, codes, np.arange(len(array)))
+    texts, order = array[first], first.argsort()
+    matches = in_parallel(
+        lambda at: np.array_equal(characters(texts.take(codes[at])), characters(array[at])),
+        blocks(len(array)),
+    )
+    # Values are numbered as they first appear, like those of a list.
+    return Coded(gathered(order.argsort(), codes), texts[order].tolist()) if all(matches) else None
 
 
 def _encode_objects(objects: Sequence[Any]) -> Coded:
@@ -111,12 +141,15 @@ def _encode_pandas(column: Any) -> Coded:
 def _encode_polars(column: Any) -> Coded:
     import polars as pl
 
-    ordered = column.dtype == pl.Enum
-    if column.dtype in (pl.String, pl.Categorical):
-        column = column.cast(pl.Enum(column.drop_nulls().unique().cast(pl.String)))
-    if column.dtype == pl.Enum:
-        codes = column.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
-        return _after_missing(codes, column.dtype.categories.to_list(), ordered)
+    from fourfold.inputs.files.rows import distinct
+
+    if column.dtype in (pl.String, pl.Categorical, pl.Enum):
+        ordered = column.dtype == pl.Enum
+        classes = column.dtype if ordered else pl.Enum(distinct(column).cast(pl.String))
+        # A lazy query runs on every core.
+        codes = pl.first().cast(classes).to_physical().cast(pl.Int32).fill_null(-1)
+        found = column.to_frame().lazy().select(codes).collect().to_series().to_numpy()
+        return _after_missing(found, classes.categories.to_list(), ordered)
     if column.dtype.is_float() or (
         not column.has_nulls() and (column.dtype.is_integer() or column.dtype == pl.Boolean)
     ):

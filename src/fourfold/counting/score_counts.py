@@ -7,7 +7,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from fourfold.counting.blocks import blocks, in_parallel
 from fourfold.counting.encoding import Coded, join
+from fourfold.counting.score_order import ScoreOrder
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.ranking import Sweep
 from fourfold.formulas.tally import FOUR_CELLS
@@ -63,10 +65,9 @@ class ScoreCounts:
 
     @classmethod
     def of(cls, rows: ScoredRows) -> "ScoreCounts":
-        scores, cell = score_cells(rows.scores, rows.is_positive)
-        weights = rows.weights_or_ones()
-        membership = rows.cluster and Membership(cell, rows.cluster, weights)
-        return cls(scores, weights.sum_by(cell, 2 * len(scores)), membership)
+        order, weights = ScoreOrder(rows.scores, rows.is_positive), rows.weights_or_ones()
+        membership = rows.cluster and Membership(order.cell_of_each_row(), rows.cluster, weights)
+        return cls(order.distinct, weights.map(order.sums), membership)
 
     @property
     def counts(self) -> "ScoreCounts":
@@ -77,12 +78,17 @@ class ScoreCounts:
         return sweep_of(self.weights.totals)
 
     def map_sweeps(self, work: Callable[[Sweep], Result]) -> list[Result]:
-        return [work(self.sweep)]
+        return self.map_scores(lambda _, sweep: work(sweep))
 
     def map_scores(self, work: Callable[[Array, Sweep], Result]) -> list[Result]:
-        return [work(self.scores, self.sweep)]
+        """`work` on each stretch of the distinct scores and of the sweep."""
+        lines, totals = self.sweep[:4], self.sweep[4:]
+        return in_parallel(
+            lambda block: work(self.scores[block], Sweep(*(line[block] for line in lines), *totals)),
+            blocks(len(self.scores)),
+        )
 
-    @property
+    @cached_property
     def class_rows(self) -> tuple[int, int]:
         positives, negatives = self.weights.rows.reshape(2, -1).sum(axis=1)
         return int(positives), int(negatives)
@@ -117,16 +123,3 @@ class ScoreCounts:
 def sweep_of(cells: Array) -> Sweep:
     distinct = cells.shape[-1] // 2
     return Sweep.of(cells[..., :distinct], cells[..., distinct:])
-
-
-def score_cells(scores: Array, is_positive: Array) -> tuple[Array, Array]:
-    """The distinct scores, highest first, and each row's cell among them."""
-    order = scores.argsort()[::-1]
-    falling = scores[order]
-    starts = np.ones(len(scores), dtype=bool)
-    starts[1:] = falling[1:] != falling[:-1]
-    cell = np.empty(len(scores), dtype=np.intp)
-    cell[order] = starts.cumsum() - 1
-    distinct = falling[starts].astype(np.float64) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
-    cell += len(distinct) * ~is_positive
-    return distinct, cell

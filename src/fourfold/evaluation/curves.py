@@ -1,27 +1,44 @@
 """Metrics at every threshold, from one sweep."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import accumulate
 from math import inf, nan
 
 import numpy as np
 
-from fourfold.counting.score_counts import ScoreCounts
+from fourfold.counting.ranking import Ranking
 from fourfold.errors import check_choice
 from fourfold.formulas import chance_corrected, overall
 from fourfold.formulas.agreement_weights import AgreementWeights
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.metric import Metric, catalogue, find_metric
+from fourfold.formulas.ranking import Sweep
 from fourfold.formulas.tally import FOUR_CELLS, Cells, Tally
 
 
-def candidates(counts: ScoreCounts) -> tuple[Array, Tally]:
-    """Every threshold and its table, from flagging nobody to flagging everybody."""
-    sweep = counts.sweep
+def along_thresholds(ranking: Ranking, columns_of: Callable[[Tally], dict[str, Array]]) -> dict[str, Array]:
+    """Every threshold, from flagging nobody to flagging everybody, and the columns of its table."""
+    stretches = ranking.map_scores(lambda scores, sweep: (scores[0], len(scores), sweep[4:]))
+    tops, lengths, (class_totals, *_) = zip(*stretches, strict=True)
+    starts = dict(zip(tops, accumulate(lengths, initial=1), strict=False))
     # No threshold lies above an infinite score.
-    thresholds = np.append(inf if counts.scores[0] < inf else nan, counts.scores)
-    return thresholds, sweep._replace(tp=np.append(0.0, sweep.tp), fp=np.append(0.0, sweep.fp)).tally()
+    nobody = {"threshold": np.full(1, inf if tops[0] < inf else nan)}
+    nobody |= columns_of(Sweep(*np.zeros((4, 1)), *class_totals).tally())
+    columns = {name: np.empty(1 + sum(lengths)) for name in nobody}
+
+    def write(start: int, part: dict[str, Array]) -> None:
+        for name, values in part.items():
+            columns[name][start : start + len(values)] = values
+
+    write(0, nobody)
+    ranking.map_scores(
+        lambda scores, sweep: write(starts[scores[0]], {"threshold": scores, **columns_of(sweep.tally())})
+    )
+    return columns
 
 
+@cache
 def threshold_metrics() -> list[Metric]:
     """Every metric of a two-by-two table that takes no further argument."""
     usable = [metric for metric in catalogue("class", "table") if metric.name != "fbeta"]

@@ -5,7 +5,7 @@ from typing import Any, cast
 import numpy as np
 
 from fourfold.counting.encoding import Coded
-from fourfold.counting.score_counts import score_cells
+from fourfold.counting.score_order import ScoreOrder
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate
 from fourfold.formulas.arrays import Array
@@ -15,9 +15,9 @@ from fourfold.inputs.labels import as_label
 def cells_in_scores(scores: Array, is_positive: Array, kept: Array | None = None) -> Array:
     """For any estimate of a Scores that was built on exactly the `kept` rows (all, if None)."""
     if kept is None:
-        return score_cells(scores, is_positive)[1]
+        return ScoreOrder(scores, is_positive).cell_of_each_row()
     cells = np.full(len(scores), -1, dtype=np.intp)
-    cells[kept] = score_cells(scores[kept], is_positive[kept])[1]
+    cells[kept] = cells_in_scores(scores[kept], is_positive[kept])
     return cells
 
 

@@ -55,38 +55,25 @@ class ScoreAnalyses(ProbabilityMetrics, ABC):
 
     def roc(self) -> Table:
         """The columns threshold, fpr and tpr, from flagging nobody to flagging everybody."""
-        thresholds, tally = curves.candidates(self._ranking.counts)
-        return Table(
-            "roc",
-            {"threshold": thresholds, "fpr": per_class.fpr(tally), "tpr": per_class.recall(tally)},
-            source=self,
+        columns = curves.along_thresholds(
+            self._ranking, lambda t: {"fpr": per_class.fpr(t), "tpr": per_class.recall(t)}
         )
+        return Table("roc", columns, source=self)
 
     def precision_recall(self) -> Table:
         """The columns threshold, recall and precision, at each observed score."""
-        counts = self._ranking.counts
-        tally = counts.sweep.tally()
-        return Table(
-            "precision_recall",
-            {
-                "threshold": counts.scores,
-                "recall": per_class.recall(tally),
-                "precision": per_class.precision(tally),
-            },
-            source=self,
+        columns = curves.along_thresholds(
+            self._ranking, lambda t: {"recall": per_class.recall(t), "precision": per_class.precision(t)}
         )
+        return Table("precision_recall", {name: values[1:] for name, values in columns.items()}, source=self)
 
     pr = precision_recall
 
     def thresholds(self, metrics: Iterable[str] | None = None) -> Table:
         """The four counts and every metric (or the named ones) at every threshold, highest first."""
-        thresholds, tally = curves.candidates(self._ranking.counts)
-        counts = dict(zip(("tp", "fp", "fn", "tn"), tally, strict=True))
-        return Table(
-            "thresholds",
-            {"threshold": thresholds, **counts, **curves.metric_columns(tally, metrics)},
-            source=self,
-        )
+        names = None if metrics is None else [metrics] if isinstance(metrics, str) else list(metrics)
+        columns = curves.along_thresholds(self._ranking, lambda t: vars(t) | curves.metric_columns(t, names))
+        return Table("thresholds", columns, source=self)
 
     def choose_threshold(
         self,

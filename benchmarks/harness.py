@@ -48,10 +48,15 @@ def _first_run(job: Job) -> Timing:
 
 
 def measure(job: Job, budget: float = 1.0) -> Timing:
-    """The best time of as many runs as fit in `budget` seconds."""
+    """The best time of as many runs as fit in `budget` seconds.
+
+    A first run pays for imports and untouched memory, so all but the longest jobs get a second.
+    """
     first = _first_run(job)
     best, deadline = first.seconds, time.perf_counter() + budget - first.seconds
-    while (start := time.perf_counter()) < deadline:
+    again = first.seconds < 4 * budget
+    while (start := time.perf_counter()) < deadline or again:
+        again = False
         job()
         best = min(best, time.perf_counter() - start)
     return first._replace(seconds=best)

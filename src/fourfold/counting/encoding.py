@@ -10,6 +10,7 @@ import numpy as np
 from fourfold.counting.blocks import BLOCK, blocks, filled, gathered, in_parallel
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array
+from fourfold.inputs.classes import common_order
 from fourfold.inputs.columns import Column, library_of
 from fourfold.inputs.labels import as_label, is_missing
 
@@ -134,6 +135,9 @@ def _encode_pandas(column: Any) -> Coded:
         return _after_missing(categorical.codes, categorical.categories.tolist(), categorical.ordered)
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return _encode_array(column.to_numpy())
+    if column.dtype.kind == "f":
+        # As Python floats, float32 values would lose the spelling by which labels match.
+        return _encode_array(np.asarray(column))
     codes, values = column.factorize()
     return _after_missing(codes, values.tolist(), ordered=False)
 
@@ -151,14 +155,17 @@ def _encode_polars(column: Any) -> Coded:
         found = column.to_frame().lazy().select(codes).collect().to_series().to_numpy()
         return _after_missing(found, classes.categories.to_list(), ordered)
     if column.dtype.is_float() or (
-        not column.has_nulls() and (column.dtype.is_integer() or column.dtype == pl.Boolean)
+        not column.has_nulls()
+        and (column.dtype.is_integer() or column.dtype == pl.Boolean)
+        and column.dtype != pl.Int128
     ):
         return _encode_array(column.to_numpy())
     return _encode_objects(column.to_list())
 
 
 def _encode_arrow(column: Any) -> Coded:
-    if str(column.type).startswith(("int", "uint", "float", "double")) and not column.null_count:
+    kind = str(column.type)
+    if kind.startswith(("float", "double")) or (kind.startswith(("int", "uint")) and not column.null_count):
         return _encode_array(np.asarray(column))
     coded = column.dictionary_encode()
     if hasattr(coded, "chunks"):
@@ -189,5 +196,4 @@ def join(parts: Sequence[Coded]) -> Coded:
     shared = _encode_objects([value for part in parts for value in part.values])
     starts = np.cumsum([0, *(len(part.values) for part in parts)])
     codes = [shared.codes[start:][part.codes] for start, part in zip(starts, parts, strict=False)]
-    order = max((part.order for part in parts if part.order), key=len, default=None)
-    return Coded(np.concatenate(codes), shared.values, order)
+    return Coded(np.concatenate(codes), shared.values, common_order([part.order for part in parts]))

@@ -82,11 +82,8 @@ class ScoreCounts:
 
     def map_scores(self, work: Callable[[Array, Sweep], Result]) -> list[Result]:
         """`work` on each stretch of the distinct scores and of the sweep."""
-        lines, totals = self.sweep[:4], self.sweep[4:]
-        return in_parallel(
-            lambda block: work(self.scores[block], Sweep(*(line[block] for line in lines), *totals)),
-            blocks(len(self.scores)),
-        )
+        sweep = self.sweep
+        return in_parallel(lambda at: work(self.scores[at], sweep.stretch(at)), blocks(len(self.scores)))
 
     @cached_property
     def class_rows(self) -> tuple[int, int]:

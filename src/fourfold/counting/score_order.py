@@ -74,7 +74,7 @@ def _falling(scores: Array) -> tuple[Array, Array]:
         bits = np.subtract(0.0, scores[block], dtype=float).view(np.int64)
         # As integers, the floats below zero run backwards.
         bits ^= (bits >> 63) & (2**63 - 1)
-        return bits & ~row_bits | np.arange(block.start, block.stop)
+        return np.asarray(bits & ~row_bits | np.arange(block.start, block.stop))
 
     keys = filled(len(scores), np.int64, key)
     sort_in_place(keys)

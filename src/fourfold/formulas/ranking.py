@@ -31,6 +31,9 @@ class Sweep(NamedTuple):
         tp, fp = positives.cumsum(axis=-1), negatives.cumsum(axis=-1)
         return cls(positives, negatives, tp, fp, tp[..., -1], fp[..., -1])
 
+    def stretch(self, at: slice) -> "Sweep":
+        return Sweep(self.positives[at], self.negatives[at], self.tp[at], self.fp[at], *self[4:])
+
     def tally(self) -> Tally:
         """The two-by-two table at each threshold."""
         positives, negatives = (np.expand_dims(n, -1) for n in (self.all_positives, self.all_negatives))

@@ -277,6 +277,7 @@ class LineEvidence(ProbabilityEvidence):
             # The inverse of the information, which is also the leverage's own coefficient.
             return sqrt(leverage[self.metric is recalibration.calibration_slope])
 
+        @np.errstate(all="ignore")
         def variance(forecasts: Forecasts) -> float:
             chances, effects = recalibration.fitted(forecasts, self.line, leverage)
             return float(dot(self.noise(forecasts, chances), effects**2))

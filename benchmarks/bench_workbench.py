@@ -67,6 +67,8 @@ def opened(browser, address):
         "() => document.querySelector('#ladder svg') && !document.querySelector('[aria-busy=true]')",
         timeout=300_000,
     )
+    # A new Chromium window spends its first seconds on its own pages, at the cost of a whole core.
+    page.wait_for_timeout(6000)
     return page
 
 

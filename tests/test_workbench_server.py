@@ -4,12 +4,17 @@ import json
 import os
 import random
 import socket
+import tomllib
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 import pytest
 
+import fourfold as ff
+from fourfold.workbench import lessons
 from fourfold.workbench.commands import JOBS
+from fourfold.workbench.settings import Settings
 from fourfold.workbench.uploads import UPLOAD_LIMIT
 from scripts.running_workbench import running_workbench
 
@@ -178,3 +183,12 @@ def test_any_mix_of_choices_gives_a_result_or_a_message(client):
         choices = usual | {"job": rng.choice(list(JOBS)), "cell": "tp"} | changed
         for question in ("views", "rows", "report"):
             assert client.fetch(f"api/{question}", json.dumps(choices))[0] in (200, 400), (question, choices)
+
+
+def test_the_lesson_in_the_manual_works(monkeypatch):
+    manual = (Path(__file__).parent.parent / "docs" / "workbench.md").read_text("utf-8")
+    lesson = tomllib.loads(manual.partition("```toml")[2].partition("```")[0])
+    monkeypatch.setattr(lessons, "all_lessons", lambda: {"mine": lesson})
+    assert lessons.question(Settings({}))["text"] == "Of 1,000 cases, 50 are positive."
+    truth, score = ff.simulate(prevalence=0.05)
+    assert lessons.answer(Settings({"prediction": 1}))["reading"] == f"{truth[score >= 0.7].mean():.4f}"

@@ -225,6 +225,7 @@ def test_judge_matches_scikit_learn():
     table[:9, 1] = 7
     judgement = ff.Ratings(table, judge=1, labels=[0, 1, 2, 3]).judge()
     answered = table[~np.isnan(table[:, 1])]
+    answered = answered[(~np.isnan(answered)).sum(axis=1) > 2]
     judge, people = answered[:, 1], np.delete(answered, 1, axis=1)
     among = np.mean([cohen(*pair) for pair in combinations(people.T, 2)])
     assert judgement.difference.value == approx(np.mean([cohen(judge, each) for each in people.T]) - among)

@@ -10,7 +10,7 @@ import typer
 
 from fourfold.cli.output import Output
 from fourfold.inputs.files import paths_of
-from fourfold.reports.document import Document
+from fourfold.reports.document import DESIGN, Document
 
 
 def as_command(run: Callable[..., Document | None]) -> Callable[..., None]:
@@ -22,7 +22,7 @@ def as_command(run: Callable[..., Document | None]) -> Callable[..., None]:
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     def command(**given: Any) -> None:
-        inputs = list(_inputs(given))
+        inputs, design = list(_inputs(given)), {name: given[name] for name in DESIGN if name in given}
         for name, group in groups.items():
             given[name] = group(**{member: given.pop(member) for member in members[name]})
         output = next((value for value in given.values() if isinstance(value, Output)), None)
@@ -30,12 +30,12 @@ def as_command(run: Callable[..., Document | None]) -> Callable[..., None]:
             output.check(inputs)
         document = run(**given)
         if output and document:
+            document.input |= design
             output.write(document, inputs)
             raise typer.Exit(document.exit_code)
 
-    own = [each for name, each in parameters.items() if name not in groups]
-    shared = [each for group in members.values() for each in group.values()]
-    flat = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in own + shared]
+    spread = [each for name, own in parameters.items() for each in members.get(name, {name: own}).values()]
+    flat = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in spread]
     command.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in flat}
     command.__doc__ = run.__doc__

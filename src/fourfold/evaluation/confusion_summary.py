@@ -60,7 +60,7 @@ def estimates(confusion: "Confusion") -> Iterator[Estimate]:
 
 def notes(confusion: "Confusion", confidence: float) -> list[str]:
     found = label_notes(confusion._table, confusion._counts)
-    found += confusion._paradox() if confusion.n else []
+    found += confusion._paradox(raters=not confusion._origin.oriented) if confusion.n else []
     if not confusion._origin.oriented:
         return [
             *found,

@@ -145,7 +145,7 @@ class Estimate:
         if self.error_bound:
             parts.append(f"binning error at most {self.error_bound:g}")
         if self.p_value is not None:
-            parts.append(f"p = {self.p_value:.2g}")
+            parts.append("p < 1e-16" if self.p_value < 1e-16 else f"p = {self.p_value:.2g}")
         return ", ".join([*parts, self.reading()] if self.scale else parts)
 
 

@@ -113,12 +113,12 @@ def agreement(metric: Metric, table: CountTable, weights: AgreementWeights) -> l
         "",
     ]
     if metric is chance_corrected.kappa:
-        other = "mean weight against the prediction" if weighted else "share of the prediction"
+        other = "mean weight against the columns" if weighted else "share of its column"
         steps = (
             f"  {quoted(label)}: {figure(share)} * {figure(slope)} = {figure(share * slope)}"
             for label, share, slope in zip(labels, parts.first, parts.chance.first_slope, strict=True)
         )
-        lines.append(f"Chance agreement, class by class (share of the truth * {other}):")
+        lines.append(f"Chance agreement, class by class (share of its row * {other}):")
     else:
         shares = (parts.first + parts.second) / 2
         steps = (f"  {quoted(label)}: {figure(share)}" for label, share in zip(labels, shares, strict=True))

@@ -110,7 +110,7 @@ class TwoRaters(ABC):
         check_choice("method", method, ("exact", "chi-square", "corrected"))
         found = paired_tests.mcnemar(*self._higher_and_lower())
         statistic, p_value = {
-            "exact": (found.chi2, found.p_exact),
+            "exact": (np.nan, found.p_exact),
             "chi-square": (found.chi2, found.p_chi2),
             "corrected": (found.chi2_corrected, found.p_chi2_corrected),
         }[method]
@@ -130,7 +130,7 @@ class TwoRaters(ABC):
             "Bowker's test", "the table is symmetric", *two_raters.bowker(self._square())
         )
 
-    def _paradox(self) -> list[str]:
+    def _paradox(self, raters: bool = True) -> list[str]:
         """A note on why kappa is low though agreement is high, if it is."""
         cells, labels = self._table.shown, self._table.classes.labels
         if not cells.counts.any():
@@ -138,7 +138,7 @@ class TwoRaters(ABC):
         parts = chance_corrected.agreement_of(
             chance_corrected.kappa, cells, self._table.classes.agreement_weights(None)
         )
-        return list(paradox(parts.observed, parts.value, (parts.first + parts.second) / 2, labels))
+        return list(paradox(parts.observed, parts.value, (parts.first + parts.second) / 2, labels, raters))
 
     def _higher_and_lower(self) -> tuple[int, int]:
         """On how many items the first rater gives the higher class, and the lower."""
@@ -168,14 +168,19 @@ class TwoRaters(ABC):
         return self._tested()
 
 
-def paradox(agreement: float, kappa: float, shares: Array, labels: Sequence[Label]) -> Iterator[str]:
+def paradox(
+    agreement: float, kappa: float, shares: Array, labels: Sequence[Label], raters: bool = True
+) -> Iterator[str]:
     """Why kappa is low when agreement is high, if it is. `shares` are those of the classes, pooled."""
+    kind, advice = "ratings", " Report it with the agreement on each class, and Gwet's AC1."
+    if not raters:
+        # Against a truth, AC1 would only hide the misses.
+        kind, advice = "labels", ""
     if agreement >= 0.7 and kappa <= min(agreement - 0.3, 0.6) and shares.max() >= 0.7:
         yield (
             f"Agreement is high ({agreement:.0%}) but kappa is low ({figure(kappa, 2)}), because "
-            f"{shares.max():.0%} of the ratings are {quoted(labels[int(shares.argmax())])}: "
+            f"{shares.max():.0%} of the {kind} are {quoted(labels[int(shares.argmax())])}: "
             "chance alone would agree "
             f"{(agreement - kappa) / (1 - kappa):.0%} of the time. "
-            "Kappa then rests on the few other ratings. "
-            "Report it with the agreement on each class, and Gwet's AC1."
+            f"Kappa then rests on the few other {kind}.{advice}"
         )

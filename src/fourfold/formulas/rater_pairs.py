@@ -12,6 +12,8 @@ from fourfold.formulas.metric import declare
 from fourfold.formulas.rated_items import Coefficient, Items, Sparse
 
 _NO_PAIR = "no two raters share items on which more than one class is used"
+# A kappa on n items runs low by up to about 0.25 / n, so this allows a bias of about 0.005.
+_THIN = 1 / 50
 
 
 @declare(
@@ -74,25 +76,35 @@ class PairKappas(NamedTuple):
 
 
 class RaterPairs:
-    """One link for every two ratings of an item. A class number past the weights is off the scale."""
+    """One link for every two ratings of an item. A class number past the weights is off the scale.
 
-    def __init__(self, items: Items, weights: AgreementWeights) -> None:
+    With `pooled`, all but the last rater count as rater 0, and an item's links of one pair share one vote.
+    """
+
+    def __init__(self, items: Items, weights: AgreementWeights, pooled: bool = False) -> None:
         assert items.rater is not None
         batches = [*items.entry_pairs(), (items.item[:0], items.item[:0])]
         first, second = (np.concatenate(side) for side in zip(*batches, strict=True))
-        keys, self.pair = np.unique(
-            items.rater[first] * items.raters + items.rater[second], return_inverse=True
-        )
+        rater = items.rater
+        if pooled:
+            rater = np.where(rater == items.raters - 1, rater, 0)
+            mirrored = rater[second] == 0
+            first, second = np.append(first, second[mirrored]), np.append(second, first[mirrored])
+        keys, self.pair = np.unique(rater[first] * items.raters + rater[second], return_inverse=True)
         self.first_rater, self.second_rater = np.divmod(keys, items.raters)
         self.items, self.item, self.weights, self.size = items, items.item[first], weights, len(keys)
+        self.votes = np.ones(len(first))
+        if pooled:
+            alike = self.item * self.size + self.pair
+            self.votes /= np.bincount(alike)[alike]
         on_scale = items.category[second] < weights.size
         one, other = items.category[first], items.category[second] * on_scale
         places, wide = self.pair * weights.size, (items.size, self.size * weights.size)
         self.credit = Sparse(
-            self.item, self.pair, 1.0 * weights.between(one, other) * on_scale, (items.size, self.size)
+            self.item, self.pair, self.votes * weights.between(one, other) * on_scale, (items.size, self.size)
         )
-        self.first = Sparse(self.item, places + one, np.ones(len(one)), wide)
-        self.second = Sparse(self.item, places + other, 1.0 * on_scale, wide)
+        self.first = Sparse(self.item, places + one, self.votes, wide)
+        self.second = Sparse(self.item, places + other, self.votes * on_scale, wide)
 
     @np.errstate(all="ignore")
     def kappas(self, counts: Array) -> PairKappas:
@@ -109,22 +121,27 @@ class RaterPairs:
         """How much one more item like each link's changes the kappa of the link's pair."""
         chance, pair = kappas.chance, self.pair
         by_chance = (
-            chance.first_slope.ravel()[self.first.column]
+            chance.first_slope.ravel()[self.first.column] * self.votes
             + chance.second_slope.ravel()[self.second.column] * self.second.values
-            - 2 * chance.agreement[pair]
+            - 2 * chance.agreement[pair] * self.votes
         )
-        slopes = self.credit.values - kappas.observed[pair] - (1 - kappas.value[pair]) * by_chance
+        slopes = (
+            self.credit.values - kappas.observed[pair] * self.votes - (1 - kappas.value[pair]) * by_chance
+        )
         return np.asarray(slopes / ((1 - chance.agreement) * kappas.sizes)[pair])
 
 
 class MeanKappa(Coefficient):
     """Light's kappa, or one of the means that set the last rater, a judge, against the others."""
 
-    def __init__(self, items: Items, metric: Any, weights: AgreementWeights, rows: Array) -> None:
+    def __init__(
+        self, items: Items, metric: Any, weights: AgreementWeights, rows: Array, pooled: bool = False
+    ) -> None:
         """The pairs are those whose kappa is defined, on two or more items, in the observed `rows`."""
-        self.metric, self.pairs = metric, RaterPairs(items, weights)
+        self.metric, self.pairs = metric, RaterPairs(items, weights, pooled)
+        self.pooled = pooled
         seen = self.pairs.kappas(np.pad(rows, (0, items.size - len(rows))))
-        defined = np.isfinite(seen.value) & (seen.sizes > 1)
+        defined = np.isfinite(seen.value) & (seen.sizes > 1.5)
         judged = self.pairs.second_rater == items.raters - 1
         judge, people = defined & judged, defined & ~judged
         sides = {light: [defined], judge_kappa: [judge], people_kappa: [people], judge_gap: [judge, people]}
@@ -150,6 +167,14 @@ class MeanKappa(Coefficient):
         signs = np.asarray(self.signs)[self.pairs.pair]
         links = np.where(signs != 0, self.pairs.link_gradient(self.pairs.kappas(counts)), 0) * signs
         return sum_by(self.pairs.item, links, len(counts))
+
+
+def overlap_is_thin(items: Items, rows: Array) -> bool:
+    """Pairs of raters share so few of the items that the mean of their kappas runs low."""
+    pairs = RaterPairs(items, AgreementWeights(items.classes))
+    shared = sum_by(pairs.pair, rows[pairs.item], pairs.size)
+    shared = shared[shared > 0]
+    return bool(len(shared) and np.mean(1 / shared) - 1 / dot(rows, items.paired) > _THIN)
 
 
 def null_variance(first: Array, second: Array, weights: AgreementWeights, n: float) -> float:

@@ -80,7 +80,8 @@ def _with_interval(record: Record, decimals: int = 4) -> str:
 
 def _add_lead(document: Document, summary: RatingsSummary) -> None:
     lead, records = summary.lead, list(summary)
-    text = f"{name_of(lead)}: {_with_interval(records[0])}"
+    among = " among the people" * (document.input["judge"] is not None)
+    text = f"{name_of(lead)}{among}: {_with_interval(records[0])}"
     if lead.scale and not lead.undefined:
         text += f', "{lead.reading()}" on the scale of {SCALES[lead.scale][0]}'
     document.sections.append(Section("Agreement", [Paragraph(f"{text}.")]))
@@ -123,8 +124,10 @@ def _add_judge(document: Document, judgement: Judgement) -> str:
     titles = ["Judge with people", "People with each other", "Difference"]
     weights = f" with {gap['variant']} weights" if gap["variant"] else ""
     verdict, *notes = judgement.notes
+    kappa = "Pooled kappa" if judgement.pooled else "Mean Cohen's kappa"
+    items = counted(with_people["n"], "item")
     blocks: list[Block] = [
-        Paragraph(f"Mean Cohen's kappa{weights}, on the same items:"),
+        Paragraph(f"{kappa}{weights}, on {items}:"),
         *metric_grid([with_people, among_people, gap], titles),
         Paragraph(verdict),
         *map(Note, notes if judgement.off_scale else ["No reply of the judge is off the scale.", *notes]),
@@ -149,9 +152,14 @@ def _add_judge(document: Document, judgement: Judgement) -> str:
         "off_scale": judgement.off_scale,
         "off_scale_replies": judgement.off_scale_replies[:_MOST_LABELS],
         "missing": judgement.missing,
+        "lone": judgement.lone,
+        "pooled": judgement.pooled,
         "verdict": verdict,
     }
-    sentence = f"The judge's mean kappa{weights} with the people was {_with_interval(with_people, 2)}"
+    sentence = (
+        f"On {items}, the judge's {'pooled' if judgement.pooled else 'mean'} kappa{weights} with the people "
+        f"was {_with_interval(with_people, 2)}"
+    )
     if not gap["undefined"]:
         sentence += (
             f", against {figure(among_people['value'], 2)} among the people, "

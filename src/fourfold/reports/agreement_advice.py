@@ -181,18 +181,20 @@ def _add_items(document: Document, ratings: Ratings, summary: RatingsSummary, me
     rows = [
         [str(each["item"]), each["votes"] + ": tied" * (each["tied"] and not measured)] for each in records
     ]
+    two = len(ratings.raters) == 2
+    if two:
+        header = ["Item", *ratings.raters]
+        rows = [[str(each[key]) for key in ("item", "first", "second")] for each in records]
     caption = "The widest spread first."
     if not measured:
-        caption = (
-            f"Raters differ on {disputed:,} of {counted(ratings.n, 'item')}, "
-            f"and the top vote is tied on {f'{tied:,}' if tied else 'none'}."
-        )
+        ties = "" if two else f", and the top vote is tied on {f'{tied:,}' if tied else 'none'}"
+        caption = f"Raters differ on {disputed:,} of {counted(ratings.n, 'item')}{ties}."
         document.input |= {"disputed_items": disputed, "tied_items": tied}
         if len(members) <= _MOST_MAJORITIES:
             document.extras["majority"] = list(ratings.majority())
     if len(records) == _MOST_LISTED:
         caption += f" The {_MOST_LISTED:,} most contested can be listed."
-    grid = Grid(header, rows, "ll", caption, most_rows=_SHOWN, is_raw=True)
+    grid = Grid(header, rows, "l" * len(header), caption, most_rows=_SHOWN, is_raw=True)
     document.sections.append(
         Section(
             "Items to adjudicate", [grid if rows else Paragraph("None: no two ratings of an item differ.")]

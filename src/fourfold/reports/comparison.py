@@ -141,6 +141,11 @@ def _footer(gaps: list[Record]) -> str:
 def _verdict(difference: Difference, gap: Record) -> str:
     if not (gap["low"] > 0 or gap["high"] < 0):
         return "The interval includes 0, so these data do not show which is higher."
+    if gap["p_value"] >= 1 - gap["confidence"] and gap["method"] == "exact McNemar":
+        return (
+            "The exact test does not show which is higher. The interval is a normal approximation, "
+            "too narrow when the models differ on so few rows."
+        )
     better = difference.evidence.metric.better
     ahead = difference.first if (gap["value"] > 0) == (better != "lower") else difference.second
     return f"{ahead.model} is {'higher' if better is None else 'better'}: the interval excludes 0."

@@ -14,7 +14,9 @@ _NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|-Infinity")
 def render_csv(document: Document) -> str:
     """Each row also says how many rows were read and used, which no report may lose."""
     audit = {key: document.input[key] for key in ("rows_read", "rows_used") if key in document.input}
-    records = [{**record, **audit} for record in strict(document.estimates or _other_results(document))]
+    records = [
+        {**record, **audit} for record in strict(document.every_estimate() or _other_results(document))
+    ]
     columns = list(dict.fromkeys(key for record in records for key in record))
     text = io.StringIO()
     # Rows end in CRLF as the format asks, which also has the writer quote either character in a label.

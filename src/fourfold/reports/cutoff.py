@@ -65,7 +65,7 @@ def _decision(scores: Scores, cutoff: Cutoff, where: str) -> list[str]:
     tp, fp, _, _ = (int(part[table.positive]) for part in table.row_tally)
     return [
         f"{everybody}: score >= {exact(cutoff.threshold)}",
-        f"It gives {cutoff.aim}{where}."
+        f"On this sample it gives {cutoff.aim}{where}."
         if cutoff.reached
         else f"No cut-off gives {cutoff.aim}{where}. This one comes nearest.",
         f"In this file it flags {tp:,} of {counted(scores.positives, 'positive')} and "
@@ -106,7 +106,7 @@ def _assurance(cutoff: Cutoff, assured: Cutoff, records: list[Record]) -> Sectio
         Paragraph(f"Flag: score >= {exact(assured.threshold)}"),
         Paragraph(
             "A cut-off that only just meets a target misses it on about half of new samples. "
-            "This one passes an exact one-sided test, "
+            "This one passes a one-sided binomial test, "
             "so its two-sided interval may dip just below the target."
         ),
         Grid(header, rows, "lrr", estimates=records),
@@ -117,6 +117,7 @@ def _assurance(cutoff: Cutoff, assured: Cutoff, records: list[Record]) -> Sectio
 def _facts(scores: Scores, cutoff: Cutoff) -> dict[str, Any]:
     names = (
         "rule",
+        "aim",
         "target",
         "prevalence",
         "threshold",

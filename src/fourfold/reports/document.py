@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+DESIGN = ("cluster", "weight")
+"""The keys of `Document.input` that name the columns of clusters and of sampling weights."""
+
 
 @dataclass(frozen=True)
 class Paragraph:
@@ -88,6 +91,10 @@ class Document:
     """Sections that come after the notes."""
     with_rows: bool = False
     """The raw grids were asked for."""
+
+    def every_estimate(self) -> list[dict[str, Any]]:
+        """With the gaps between groups, which JSON keeps apart so that none is taken for a metric."""
+        return [*self.estimates, *self.extras.get("gaps", ())]
 
     def layout(self) -> list[Section]:
         notes = [Section("Notes", [Note(note) for note in self.notes])] if self.notes else []

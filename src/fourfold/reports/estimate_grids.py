@@ -40,11 +40,12 @@ def compact(records: Sequence[Record]) -> list[str]:
     # Large samples need more digits, or the two ends would look the same.
     typical = median(widths or [1])
     digits = 2 if typical >= 0.03 else 3 if typical >= 0.003 else 4
+    dash = " to " if any(record["low"] < 0 for record in records) else "-"
 
     def cell(value: float, low: float, high: float) -> str:
         if isnan(value):
             return "undefined"
-        ends = "none" if isnan(low) else f"{low:z.{digits}f}{'-' if low >= 0 else ' to '}{high:z.{digits}f}"
+        ends = "none" if isnan(low) else f"{low:z.{digits}f}{dash}{high:z.{digits}f}"
         return f"{value:z.{max(digits, 3)}f} ({ends})"
 
     return [cell(record["value"], record["low"], record["high"]) for record in records]

@@ -168,6 +168,8 @@ def _cluster_note(summary: Summary) -> list[str]:
     if not ratios:
         return []
     label = max(ratios, key=ratios.__getitem__)
+    if ratios[label] < 1.05:
+        return ["The clustered standard errors of AUC are hardly larger than those for independent rows."]
     return [
         f"The clustered standard error of AUC is up to {ratios[label]:.1f} times "
         f"that for independent rows ({quoted(label)})."

@@ -7,9 +7,11 @@ import fourfold
 from fourfold.evaluation.wording import percent
 from fourfold.formulas.metric import find_metric
 from fourfold.intervals.methods import describe_method
+from fourfold.reports.design import design_statements
 from fourfold.reports.document import Block, Document, Grid, Note, Paragraph, Section
 
 Record = dict[str, Any]
+_KISH = "Kish (1965), Survey Sampling"
 _CONVENTIONS = {
     "auc": "In the AUC, tied scores count half.",
     "average_precision": "Average precision is summed in steps, without interpolation.",
@@ -47,8 +49,14 @@ def _methods(document: Document) -> list[Section]:
     ]
     sentences = [f"We computed {_joined(measures)} with fourfold {fourfold.__version__}."]
     sentences += _conventions(document, records)
+    sentences += [text + cite(cited) + "." for text, cited in design_statements(document)]
     measured = " ".join(sentences)
     sentences = [f"Intervals are two-sided, at {percent(records[0]['confidence'])} confidence."]
+    if document.input.get("cluster"):
+        sentences.append(
+            "They allow for the correlation of rows within a cluster, through the variance between "
+            f"clusters and the design effect that it implies{cite([_KISH])}."
+        )
     by_method: dict[Any, list[Record]] = {}
     for record in records:
         by_method.setdefault(describe_method(record["method"]), []).append(record)
@@ -56,6 +64,9 @@ def _methods(document: Document) -> list[Section]:
         sentences.append(
             f"Those for {_named(members, records)} are {method.description}{cite(method.sources)}."
         )
+    gaps = (gap["method"] for gap in document.extras.get("gaps", ()) if not gap["undefined"])
+    for method in dict.fromkeys(map(describe_method, gaps)):
+        sentences.append(f"Those for gaps between groups are {method.description}{cite(method.sources)}.")
     if rough := [record for record in records if record.get("approximate")]:
         sentences.append(f"The coverage of those for {_named(rough, records)} is only approximate.")
     sections = [Section("Methods", [Paragraph(measured), Paragraph(" ".join(sentences))])]
@@ -85,7 +96,8 @@ def _conventions(document: Document, records: list[Record]) -> list[str]:
 def _variants_of(records: Iterable[Record]) -> dict[str, list[str | None]]:
     variants: dict[str, list[str | None]] = {}
     for record in records:
-        kind = record["variant"] or (None if record["label"] is None else "by label")
+        variant = None if record["variant"] == "assured" else record["variant"]
+        kind = variant or (None if record["label"] is None else "by label")
         if kind not in variants.setdefault(record["metric"], []):
             variants[record["metric"]].append(kind)
     return variants

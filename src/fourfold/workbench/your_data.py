@@ -18,7 +18,7 @@ from fourfold.evaluation.scores import Scores
 from fourfold.evaluation.scoring.comparison import Contest
 from fourfold.evaluation.study.multilabel import Multilabel
 from fourfold.evaluation.wording import exact
-from fourfold.reports.document import Document
+from fourfold.reports.document import DESIGN, Document
 from fourfold.reports.formats import ENDINGS, render
 from fourfold.workbench.cell_rows import rows_of_cell
 from fourfold.workbench.commands import Command, command_of
@@ -110,6 +110,7 @@ class YourData:
             document = study_report(study, threshold=threshold, prevalence=given["prevalence"])
         else:
             document = command.run(**given)
+        document.input |= {name: command[name][0] for name in DESIGN if command[name]}
         return replace(document, notes=list(map(for_command_line, document.notes)))
 
 

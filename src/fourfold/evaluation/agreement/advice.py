@@ -153,6 +153,12 @@ def contested(panel: Panel, ordered: bool, limit: int | None) -> Table:
     chosen = disputed[order[:limit]]
     pattern = places[chosen]
     distinct, again = np.unique(pattern, return_inverse=True)
+    sides = {}
+    if len(panel.sheet.raters) == 2:
+        labels = _objects(panel.classes.labels, items.classes)
+        sides = {
+            side: labels[panel.column(at)[members[chosen]]] for at, side in enumerate(("first", "second"))
+        }
     return Table(
         "contested",
         {
@@ -162,6 +168,7 @@ def contested(panel: Panel, ordered: bool, limit: int | None) -> Table:
             "majority": label[pattern],
             "tied": tied[pattern],
             "votes": _objects((_votes(panel, each) for each in distinct.tolist()), len(distinct))[again],
+            **sides,
         },
     )
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.errors import InputError, check_choice, listing
+from fourfold.errors import InputError, check_choice, listing, warn
 from fourfold.evaluation.agreement.evidence import IntraclassEvidence, RatingsEvidence
 from fourfold.evaluation.agreement.panel import Panel
 from fourfold.evaluation.estimate import Estimate
@@ -139,7 +139,13 @@ class Coefficients:
     def light(self, weights: Any = None, *, scale: str = "landis-koch") -> Estimate:
         """Light's kappa: the mean Cohen's kappa of the pairs of raters who share two or more items."""
         check_choice("scale", scale, SCALES)
-        return mean_kappa(self._panel, rater_pairs.light, self._credit(weights), scale)
+        estimate = mean_kappa(self._panel, rater_pairs.light, self._credit(weights), scale)
+        if not estimate.undefined and overlap_is_thin(self._panel):
+            warn(
+                "Light's kappa runs low here, as pairs of raters share few items. "
+                "Use Krippendorff's alpha or Fleiss' kappa."
+            )
+        return estimate
 
     def alpha(self, level: str | None = None) -> Estimate:
         """Krippendorff's alpha at the "nominal" (the default), "ordinal", "interval" or "ratio" level."""
@@ -203,8 +209,21 @@ class Coefficients:
             )
 
 
-def mean_kappa(panel: Panel, metric: Metric, weights: AgreementWeights, scale: str | None) -> Estimate:
+def overlap_is_thin(panel: Panel) -> bool:
+    items, weights, _, _ = panel.by_rater.patterns
+    return rater_pairs.overlap_is_thin(items, weights.rows)
+
+
+def mean_kappa(
+    panel: Panel, metric: Metric, weights: AgreementWeights, scale: str | None, pooled: bool = False
+) -> Estimate:
     refuse_too_many_pairs(panel, metric.title[0].upper() + metric.title[1:])
     layout = panel.by_rater
-    make = partial(rater_pairs.MeanKappa, metric=metric, weights=weights, rows=layout.patterns.weights.rows)
+    make = partial(
+        rater_pairs.MeanKappa,
+        metric=metric,
+        weights=weights,
+        rows=layout.patterns.weights.rows,
+        pooled=pooled,
+    )
     return RatingsEvidence(metric, layout, make).estimate(variant_of(weights), None, scale)

@@ -9,7 +9,7 @@ import numpy as np
 from fourfold.counting.encoding import Coded
 from fourfold.counting.rating_sheet import Sheet
 from fourfold.errors import InputError, counted, listing, quoted
-from fourfold.evaluation.agreement.coefficients import mean_kappa
+from fourfold.evaluation.agreement.coefficients import mean_kappa, overlap_is_thin, refuse_too_many_pairs
 from fourfold.evaluation.agreement.pairs import confusion_of
 from fourfold.evaluation.agreement.panel import Panel, numeric_classes, rater_number
 from fourfold.evaluation.estimate import Estimate
@@ -27,7 +27,9 @@ class Judgement(Summary):
 
     `difference` is `judge_kappa` minus `people_kappa`, with a paired interval. `recall` has the judge's
     recall of each class on the items where the people agree. `off_scale` counts the replies that are
-    not a class, and `missing` the people's items with no reply.
+    not a class, `missing` the people's items with no reply, and `lone` the items left out for having
+    one person's rating only. `pooled` says that pairs of people share too few items for kappas of their
+    own, so that on each item a person is any one of those who rated it.
     """
 
     def __init__(
@@ -45,9 +47,17 @@ class Judgement(Summary):
         self.off_scale = int(rows[replies >= credit.size].sum())
         self.missing = int(rows[rated & (replies < 0)].sum())
 
-        panel = _with_judge_last(people, np.where(rated, np.minimum(replies, credit.size), -1), name)
+        # The items that got a second opinion may be the hard ones, so both sides are measured on those.
+        answered = rated & (replies >= 0)
+        compared = answered & (np.diff(people.sheet.bounds) > 1)
+        if rows[compared].sum() < 2:
+            compared = answered
+        self.lone = int(rows[answered & ~compared].sum())
+        panel = _with_judge_last(people, np.where(compared, np.minimum(replies, credit.size), -1), name)
+        refuse_too_many_pairs(panel, "A judge")
+        self.pooled = overlap_is_thin(Panel(people.sheet.only(compared[people.sheet.item]), classes))
         self.judge_kappa, self.people_kappa, self.difference = (
-            replace(mean_kappa(panel, metric, credit, scale), model=name)
+            replace(mean_kappa(panel, metric, credit, scale, self.pooled), model=name)
             for metric, scale in (
                 (rater_pairs.judge_kappa, "landis-koch"),
                 (rater_pairs.people_kappa, "landis-koch"),
@@ -90,6 +100,16 @@ class Judgement(Summary):
             )
         if self.missing:
             yield f"The judge has no reply for {counted(self.missing, 'item')}, left out of both its kappas."
+        if self.lone:
+            yield (
+                f"Left out of both kappas: {counted(self.lone, 'item')} that only one person rated, "
+                "on which people cannot be compared."
+            )
+        if self.pooled:
+            yield (
+                "Pairs of people share too few items for kappas of their own, so the people are pooled: "
+                "on each item, a person is any one of those who rated it."
+            )
 
 
 def _on_whole_scale(people: Panel, sheet: Sheet, name: str) -> Panel:

@@ -4,17 +4,20 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil, isfinite, sqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from fourfold.counting.combinations import Counts
+from fourfold.counting.encoding import Coded
 from fourfold.errors import InputError, check_choice, counted
-from fourfold.evaluation.confusion import Confusion
+from fourfold.evaluation.agreement.coefficients import variant_of
+from fourfold.evaluation.confusion import Confusion, Origin
 from fourfold.evaluation.wording import Text, exact, figure, percent
 from fourfold.formulas import chance_corrected
 from fourfold.formulas.tally import Cells
 from fourfold.inputs.classes import Classes, Stated, settle_classes
-from fourfold.inputs.numbers import as_amounts, as_number, as_share
+from fourfold.inputs.numbers import Weights, as_amounts, as_number, as_share
 from fourfold.intervals.closed_forms import Proportion, auc_variance, score_interval, wilson
 from fourfold.intervals.interval import Request
 from fourfold.intervals.sample import Spread
@@ -22,6 +25,9 @@ from fourfold.intervals.sample import Spread
 PLANNED = ("kappa", "sensitivity", "specificity", "auc")
 _NARROWEST = 1e-4
 _MOST_CLASSES = 1000
+_MOST_DRAWN_CLASSES = 20
+# With fewer disagreements than this to expect, the large-sample variance promises too narrow an interval.
+_FEW_DISAGREEMENTS = 5
 
 
 @dataclass(frozen=True, repr=False)
@@ -97,12 +103,12 @@ def plan(
     prevalence = None if prevalence is None else as_share(prevalence, "prevalence")
     if metric == "kappa":
         if pilot is None:
-            value, variance, variant = _from_margins(expected, margins, prevalence, weights, order)
+            outlook = _from_margins(expected, margins, prevalence, weights, order)
         elif expected is None and margins is None and prevalence is None:
-            value, variance, variant = _from_pilot(pilot, weights, order)
+            outlook = _from_pilot(pilot, weights, order)
         else:
             raise InputError("Give `pilot=`, or `expected=` with `margins=`, but not both.")
-        return _for_kappa(value, variance, variant, half_width, request)
+        return _for_kappa(outlook, weights, half_width, request)
     for argument, given in {"pilot": pilot, "margins": margins, "weights": weights, "order": order}.items():
         if given is not None:
             raise InputError(f"`{argument}=` is for kappa. For {metric}, give `expected=` and `prevalence=`.")
@@ -115,21 +121,30 @@ def plan(
     return _for_auc(as_share(expected, "expected"), half_width, prevalence, request)
 
 
-def _from_pilot(pilot: Any, weights: Any, order: Any) -> tuple[float, float, str | None]:
-    kappa = (pilot if isinstance(pilot, Confusion) else Confusion.from_counts(pilot, order=order)).kappa(
-        weights
-    )
+class _Outlook(NamedTuple):
+    """The kappa that is expected, the variance that one case adds, and the table behind them."""
+
+    value: float
+    variance: float
+    variant: str | None
+    cells: Cells
+    classes: Classes
+
+
+def _from_pilot(pilot: Any, weights: Any, order: Any) -> _Outlook:
+    confusion = pilot if isinstance(pilot, Confusion) else Confusion.from_counts(pilot, order=order)
+    kappa, table = confusion.kappa(weights), confusion._table
     if not isfinite(kappa.se) or kappa.se < 1e-9:
         raise InputError(
             f"The pilot cannot show how kappa varies: {kappa.undefined or 'its standard error is 0'}. "
             "Give `expected=` and `margins=` in its place."
         )
-    return kappa.value, kappa.se**2 * kappa.n, kappa.variant
+    return _Outlook(kappa.value, kappa.se**2 * kappa.n, kappa.variant, table.cells, table.classes)
 
 
 def _from_margins(
     expected: float | None, margins: Any, prevalence: float | None, weights: Any, order: Any
-) -> tuple[float, float, str | None]:
+) -> _Outlook:
     if expected is None or (margins is None) == (prevalence is None):
         raise InputError(
             "Kappa needs a `pilot=` table, or `expected=` with one of `margins=` and `prevalence=`."
@@ -162,21 +177,41 @@ def _from_margins(
         raise InputError(
             "With these `weights=` every pair of classes agrees, so there is no kappa to plan for."
         )
-    return float(expected), variance, None if credit.name == "unweighted" else credit.name
+    return _Outlook(float(expected), variance, variant_of(credit), cells, classes)
 
 
-def _for_kappa(
-    value: float, variance: float, variant: str | None, half_width: float, request: Request
-) -> Plan:
+def _for_kappa(outlook: _Outlook, weights: Any, half_width: float, request: Request) -> Plan:
+    value, variance, variant, cells, classes = outlook
     needed = request.z**2 * variance / half_width**2
-    steps = (
+    steps: tuple[str, ...] = (
         f"One case adds a variance of n * SE^2 = {variance:.6g} to kappa (Fleiss, Cohen and Everitt).",
         "n = z^2 * variance / half-width^2",
         f"  = {request.z:.4f}^2 * {variance:.6g} / {exact(half_width)}^2",
         f"  = {needed:,.2f}, rounded up",
     )
-    n = max(ceil(needed), 2)
-    return Plan("kappa", n, value, half_width, request.confidence, "Fleiss-Cohen-Everitt", steps, variant)
+    n, method = max(ceil(needed), 2), "Fleiss-Cohen-Everitt"
+    shares = cells.counts / cells.counts.sum()
+    first, second = cells.truth, cells.predicted
+    differing = float(shares[first != second].sum())
+    small = cells.classes == len(classes.labels) <= _MOST_DRAWN_CLASSES
+    if request.method is None and small and 0 < n * differing < _FEW_DISAGREEMENTS:
+        columns = [Coded(side[shares > 0], classes.labels) for side in (first, second)]
+
+        def width_at(size: int) -> float:
+            if size * differing >= _FEW_DISAGREEMENTS:
+                return 0.0
+            counts = Counts(columns, Weights.of_rows(size * shares[shares > 0]))
+            table = Confusion._of(counts, Stated(classes.labels, classes.ordered), Origin(False))
+            low, high = table.kappa(weights).interval(request.confidence)
+            return (high - low) / 2
+
+        if (enough := _fewest(width_at, half_width, n)[0]) > n:
+            steps += (
+                f"That many would hold only {n * differing:.1f} disagreements, too few for the formula. "
+                f"Going by the interval of the expected table, it takes {enough:,} cases.",
+            )
+            n, method = enough, "Dirichlet"
+    return Plan("kappa", n, value, half_width, request.confidence, method, steps, variant)
 
 
 def _fewest(width_at: Callable[[int], float], half_width: float, least: int = 1) -> tuple[int, str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fourfold.errors import counted
-from fourfold.evaluation.agreement.coefficients import rating_pairs
+from fourfold.evaluation.agreement.coefficients import overlap_is_thin, rating_pairs
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.label_notes import odd_spellings
 from fourfold.evaluation.tables import Summary
@@ -15,6 +15,7 @@ from fourfold.evaluation.two_raters import paradox
 from fourfold.evaluation.wording import figure, percent
 from fourfold.formulas.intraclass import FORMS
 from fourfold.formulas.metric import find_metric
+from fourfold.formulas.readings import reading
 
 if TYPE_CHECKING:
     from fourfold.evaluation.agreement.ratings import Ratings
@@ -35,6 +36,7 @@ class RatingsSummary(Summary):
         super().__init__(
             [self.lead, *others], audit, list(_notes(ratings, level, self.lead)), confidence, method
         )
+        self.notes += tuple(_few_raters(self, audit.raters))
         self.sentence = _sentence(ratings, self.lead, next(iter(self)), self.graded)
 
 
@@ -92,6 +94,7 @@ def _categorical(ratings: "Ratings", weights: str | None) -> Iterator[Estimate]:
             if (
                 len(ratings.raters) <= _MOST_RATERS_FOR_LIGHT
                 and rating_pairs(ratings._panel) <= QUICK_RATING_PAIRS
+                and not overlap_is_thin(ratings._panel)
             ):
                 yield ratings.light()
     yield ratings.gwet(weights)
@@ -154,6 +157,19 @@ def _notes(ratings: "Ratings", level: str, lead: Estimate) -> Iterator[str]:
         )
 
 
+def _few_raters(summary: Summary, raters: int) -> Iterator[str]:
+    """Why the interval of ICC(2,1) reaches much lower than the one that other programs print."""
+    for estimate, record in zip(summary.estimates, summary, strict=True):
+        if estimate.name == "icc (2,1)" and not estimate.undefined:
+            textbook = estimate.interval(record["confidence"], "classical")
+            if textbook.low - record["low"] > 0.1:
+                yield (
+                    f"The interval of ICC(2,1) allows for the {raters:,} raters being a sample of raters, "
+                    "which says little of how others would differ. The usual F interval, which understates "
+                    f"that doubt, is {figure(textbook.low)} to {figure(textbook.high)}."
+                )
+
+
 def name_of(estimate: Estimate) -> str:
     """As a paper would call it."""
     title, variant = find_metric(estimate.metric).title, estimate.variant
@@ -164,17 +180,35 @@ def name_of(estimate: Estimate) -> str:
     return f"{title} with {variant} weights" if variant else title
 
 
+def _decimals(lead: Estimate, record: dict[str, Any]) -> int:
+    """Two, unless the value would then round to perfect, across a band's edge, or onto its limits."""
+    for decimals in (2, 3):
+        value = round(lead.value, decimals)
+        same_word = lead.scale is None or reading(value, lead.scale) == lead.reading()
+        apart = round(record["low"], decimals) != round(record["high"], decimals)
+        if same_word and apart and (value < 1 or lead.value > 1 - 1e-12):
+            return decimals
+    return 4
+
+
 def _sentence(ratings: "Ratings", lead: Estimate, record: dict[str, Any], graded: bool) -> str:
     audit = ratings.audit
     who = "the raters" if audit.raters is None else counted(audit.raters, "rater")
-    items = lead.n if lead.metric == "kappa" else audit.items
+    # An item with one rating shows no agreement.
+    patterns = ratings._panel.anonymous.patterns
+    paired = patterns.weights.rows * patterns.items.paired
+    items, given = int(paired.sum()), int(paired @ patterns.items.ratings)
     design = f"agreement {'between' if audit.raters == 2 else 'among'} {who} on {counted(items, 'item')}"
-    if lead.metric != "kappa" and audit.ratings != audit.items * (audit.raters or 0):
-        design += f" ({counted(audit.ratings, 'rating')})"
+    if given != items * (audit.raters or 0):
+        design += f" ({counted(given, 'rating')})"
     if isnan(lead.value):
         return f"The {design} could not be measured by {name_of(lead)}: {lead.undefined}."
-    value, low, high = (figure(record[key], 2) for key in ("value", "low", "high"))
-    found = f"{name_of(lead)} was {value} ({percent(record['confidence'])} CI {low} to {high})"
+    value, low, high = (figure(record[key], _decimals(lead, record)) for key in ("value", "low", "high"))
+    sheet = ratings._panel.sheet
+    allowing = ", allowing for clusters" * (sheet.cluster is not None)
+    found = f"{name_of(lead)} was {value} ({percent(record['confidence'])} CI {low} to {high}{allowing})"
+    if patterns.weights.sampled:
+        design += ", with sampling weights" + "," * (graded and lead.scale is not None)
     if not graded:
         return f"For {design}, {found}."
     matches = f"ratings of the same item matched exactly {100 * ratings.agreement().value:.1f}% of the time"

@@ -108,6 +108,8 @@ def _(alpha: Alpha, metric: Metric, layout: Layout, value: float) -> list[str]:
 def _(mean: MeanKappa, metric: Metric, layout: Layout, value: float) -> list[str]:
     pairs, raters = mean.pairs, layout.panel.sheet.raters
     kappas = pairs.kappas(layout.patterns.weights.totals).value
+    if mean.pooled:
+        return _pooled(mean, metric, layout, value)
     lines = [f"{metric.name} = {metric.text}", "Each kappa is on the items that both rated."]
     for side in mean.sides:
         names = [
@@ -117,6 +119,19 @@ def _(mean: MeanKappa, metric: Metric, layout: Layout, value: float) -> list[str
         lines += ["", f"{counted(side.sum(), 'pair')} with a kappa:", *_listed(names, kappas[side])]
     sums = " - ".join(f"{figure(kappas[side].sum())} / {side.sum():,}" for side in mean.sides)
     return [*lines, "", *equation(metric.name, sums, figure(value, 6))]
+
+
+def _pooled(mean: MeanKappa, metric: Metric, layout: Layout, value: float) -> list[str]:
+    parts = mean.pairs.kappas(layout.patterns.weights.totals)
+    lines = ["The people are pooled: on each item, a person is any one of those who rated it."]
+    numbers = [number for side in mean.sides for number in np.flatnonzero(side)]
+    for number in numbers:
+        who = "The judge and a person" if mean.pairs.second_rater[number] else "Two people"
+        observed, chance = figure(parts.observed[number]), figure(parts.chance.agreement[number])
+        filled = f"({observed} - {chance}) / (1 - {chance})"
+        steps = equation("kappa", "(observed - chance) / (1 - chance)", filled, figure(parts.value[number]))
+        lines += ["", f"{who}:", *steps]
+    return [*lines, "", f"{metric.name} = {figure(value, 6)}"]
 
 
 @working.register

@@ -89,8 +89,9 @@ class DifferenceEvidence(Evidence):
         errors = " and ".join(figure(sqrt(each.evidence.spread.variance)) for each in (first, second))
         return [
             *lines,
-            f"The two standard errors are {errors}, and their correlation is taken as "
-            f"{figure(self.correlation, 3)}. The difference has a standard error of {figure(self.se)}.",
+            f"The two standard errors are {errors}, and that of the difference is {figure(self.se)}.",
+            "The default interval joins the two sides' own intervals, taking their correlation as "
+            f"{figure(self.correlation, 3)}.",
         ]
 
 

@@ -104,6 +104,8 @@ def _check(requirement: Requirement, estimate: Estimate, request: Request, lacki
             f"about {counted(needed, 'row')} (now {estimate.n:,}) would {outcome} it, if the value holds"
             if needed
             else "the value is so near the bound that no sample is likely to decide it"
+            if isfinite(estimate.value)
+            else "the value is infinite, so there is no telling how many rows would decide it"
         )
     elif lacking:
         verdict, reason = UNDECIDED, UNPREDICTED
@@ -117,12 +119,15 @@ def _rows_needed(estimate: Estimate, ends: tuple[float, float], bound: float, re
     margin = estimate.value - bound
     if not isfinite(margin) or abs(margin) < 1e-9:
         return None
+    end, (low, high) = ends[0 if margin > 0 else 1], estimate.evidence.bounds
+    growth = ((estimate.value - end) / margin) ** 2
+    if isfinite(high - low) and low < end < high:
+        # As in Wilson's interval, the variance is that at the limit, and fades towards the range's ends.
+        growth *= (bound - low) * (high - bound) / ((end - low) * (high - end))
     if proportion := estimate.evidence.proportion():
-        growth = request.z**2 * bound * (1 - bound) / margin**2 / proportion.size
-    else:
-        growth = 0.0
-    reach = estimate.value - ends[0 if margin > 0 else 1]
-    rows = estimate.n * (growth if growth > 1 else (reach / margin) ** 2)
+        by_wilson = request.z**2 * bound * (1 - bound) / margin**2 / proportion.size
+        growth = by_wilson if by_wilson > 1 else growth
+    rows = estimate.n * growth
     if not isfinite(rows):
         return None
     rows = max(rows, estimate.n + 1)

@@ -149,7 +149,7 @@ def test_column_j_belongs_to_label_j():
     assert model.brier().value == pytest.approx((0.1**2 + 0.2**2) / 2)
 
 
-@pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table])
+@pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame, pa.table])
 def test_named_columns_are_matched_by_name(frame):
     codes, chances = classes()
     truth, expected = np.array(CLASSES)[codes], metrics.log_loss(codes, chances)

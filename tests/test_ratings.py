@@ -56,9 +56,7 @@ def test_fleiss_matches_statsmodels_from_ratings_and_from_counts():
         named.conger()
 
 
-@pytest.mark.parametrize(
-    "form", [pd.DataFrame, pl.DataFrame, pa.table, dict, lambda d: pl.DataFrame(d).lazy()]
-)
+@pytest.mark.parametrize("form", [pd.DataFrame, pl.DataFrame, pa.table, dict])
 def test_every_kind_of_table(form):
     # Two blanks are not an agreement: alpha = 1 - (4/8) / (32/56).
     columns = {"a": ["x", "y", "x", "y", None, None, None], "b": ["x", "y", "y", "x", None, None, None]}

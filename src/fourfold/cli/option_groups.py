@@ -1,7 +1,10 @@
 """Options that several commands share are declared once, as the fields of a dataclass."""
 
 import inspect
+import sys
+import time
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +12,7 @@ from typing import Any
 import typer
 
 from fourfold.cli.output import Output
+from fourfold.cli.progress import showing_progress
 from fourfold.inputs.files import paths_of
 from fourfold.reports.document import DESIGN, Document
 
@@ -23,15 +27,19 @@ def as_command(run: Callable[..., Document | None]) -> Callable[..., None]:
 
     def command(**given: Any) -> None:
         inputs, design = list(_inputs(given)), {name: given[name] for name in DESIGN if name in given}
+        start = time.monotonic()
+        is_typed = "-" in given.values() and sys.stdin is not None and sys.stdin.isatty()
         for name, group in groups.items():
             given[name] = group(**{member: given.pop(member) for member in members[name]})
         output = next((value for value in given.values() if isinstance(value, Output)), None)
         if output:
             output.check(inputs)
-        document = run(**given)
+        # A server has no end to wait for, and a line that is being typed must be left alone.
+        with showing_progress("Working", start) if output and not is_typed else nullcontext():
+            document = run(**given)
         if output and document:
             document.input |= design
-            output.write(document, inputs)
+            output.write(document, inputs, start)
             raise typer.Exit(document.exit_code)
 
     spread = [each for name, own in parameters.items() for each in members.get(name, {name: own}).values()]

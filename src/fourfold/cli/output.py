@@ -3,6 +3,7 @@
 import codecs
 import os
 import sys
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from typing import Annotated
 from typer import Option
 
 from fourfold.cli.phrasing import for_command_line
+from fourfold.cli.progress import showing_progress
 from fourfold.errors import InputError, check_choice, counted, listing
 from fourfold.intervals.interval import METHODS, Request
 from fourfold.reports.document import Block, Document, Picture, Section
@@ -80,13 +82,14 @@ class Output:
         if self.out:
             _spare(inputs, [self.out], "out")
 
-    def write(self, document: Document, inputs: Iterable[Path] = ()) -> None:
+    def write(self, document: Document, inputs: Iterable[Path] = (), start: float | None = None) -> None:
         notes = [for_command_line(note) for note in document.notes]
         document = replace(document, notes=notes, with_rows=self.with_rows)
         format = self.chosen_format
-        if self.figures:
-            document = self._save_figures(document, self.figures, inputs)
-        content = render(document, format)
+        with showing_progress("Writing", start or time.monotonic()):
+            if self.figures:
+                document = self._save_figures(document, self.figures, inputs)
+            content = render(document, format)
         if self.out is None:
             sys.stdout.buffer.write(content)
             sys.stdout.flush()

@@ -8,7 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from fourfold.cli.progress import report_progress
+from fourfold.counting.counted import Counted
 from fourfold.inputs.files import Source, column_names, first_row, load, read
+from fourfold.inputs.files.cells import trimmed
+from fourfold.inputs.files.reader import roles_of
+from fourfold.inputs.files.request import Request
 
 if TYPE_CHECKING:
     import polars as pl
@@ -24,6 +29,10 @@ Order = Annotated[
     str | None, Option(metavar="A,B,C", help="The classes of an ordered scale; adds the weighted statistics.")
 ]
 Positive = Annotated[str | None, Option(metavar="LABEL", help="The positive class.")]
+Resolution = Annotated[
+    float | None,
+    Option(metavar="WIDTH", help="Count scores in bins of this relative width, like 0.0001, for huge files."),
+]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook, by name or number.")]
 Encoding = Annotated[
     str | None,
@@ -71,10 +80,6 @@ class Reading:
     sheet: Sheet = None
     encoding: Encoding = None
 
-    def __post_init__(self) -> None:
-        # A copy made for one of two joined files asks for these as numbers, if its file has them.
-        vars(self)["_amounts"] = self.count, self.weight
-
     def read(
         self,
         file: str,
@@ -86,18 +91,15 @@ class Reading:
         split: str | None = None,
     ) -> "pl.DataFrame":
         """Columns of labels (all, if None), numbers, keys and ids, and the weights. None is skipped."""
-        count, weight = (
-            name if name in (*numbers, self.count, self.weight) else None for name in vars(self)["_amounts"]
-        )
         return read(
             self._load(file),
             None if columns is None else _given(columns),
             numbers=_given(numbers),
             ids=_given(ids),
-            count=count,
-            sample_weight=weight,
+            count=self.count,
+            sample_weight=self.weight,
             keys=_given(keys),
-            missing=[name for text in self.missing or () for name in split_list(text) or [""]],
+            missing=self._missing,
             decimal=self.decimal,
             case=self.case,
             sheet=self.sheet,
@@ -105,6 +107,34 @@ class Reading:
             header=header,
             split=split,
         )
+
+    def count_if_long(
+        self,
+        file: str,
+        labels: Sequence[str | None],
+        score: str | None,
+        by: Sequence[str],
+        cluster: str | None,
+        resolution: float | None,
+    ) -> Counted | None:
+        """The counts of a file that is too long to hold, read piece by piece. None for any other."""
+        from fourfold.inputs.files.pieces import is_long
+
+        if not is_long(source := self._load(file)):
+            return None
+        from fourfold.counting.engines import Query
+        from fourfold.counting.streams import count_file
+
+        roles = roles_of(_given(labels), _given([score]), by, _given([cluster]), self.count, self.weight)
+        request = Request(roles, self._missing, self.case, self.decimal, self.sheet, self.encoding)
+        query = Query(_given([*labels, *by, cluster]), score, resolution, self.count, self.weight)
+        counts = count_file(source, request, query, lambda share: report_progress("Reading", share))
+        report_progress("Working")
+        return counts
+
+    @property
+    def _missing(self) -> tuple[str, ...]:
+        return tuple(trimmed(name) for text in self.missing or () for name in split_list(text) or [""])
 
     def names(self, file: str, known: Sequence[str | None] = (), header: bool = True) -> list[str]:
         """The file's column names. The `known` ones tell which row is the header."""

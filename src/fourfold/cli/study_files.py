@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from fourfold.cli.reading import Labels, Order, Positive, Reading, split_list
+from fourfold.cli.reading import Labels, Order, Positive, Reading, Resolution, split_list
+from fourfold.counting.bins import as_resolution
+from fourfold.counting.counted import Counted
 from fourfold.errors import InputError, counted, listing, quoted
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.scores import Scores
@@ -56,8 +58,11 @@ class Columns:
         str | None,
         Option(metavar="COL", help="Rows with the same value, such as one patient's, belong together."),
     ] = None
+    resolution: Resolution = None
 
     def check(self) -> None:
+        if self.resolution is not None:
+            as_resolution(self.resolution)
         if (self.predicted is None) == (self.score is None):
             raise InputError("Give either --predicted COL, for classes, or --score COL, for scores.")
         if (self.truth_file is None) != (self.on is None):
@@ -70,7 +75,10 @@ class Columns:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """What was read, row for row, and the object that was built from it."""
+    """What was read, row for row, and the object that was built from it.
+
+    Of a file that was streamed, there is one row for each combination of values.
+    """
 
     judged: Confusion | Scores | Multiclass | Multilabel
     truth: "pl.Series | dict[str, pl.Series]"
@@ -91,6 +99,7 @@ class _File:
         reading._load(file)
         self.reading = copy(reading)
         vars(self.reading).update(count=None, weight=None)
+        self._amounts = {"count": reading.count, "weight": reading.weight}
         self.place = "standard input" if file == "-" else PurePath(file).name
 
     @cached_property
@@ -98,6 +107,11 @@ class _File:
         return self.reading.names(
             self.source, [name for name in self.known if name and not _may_be_several(name)]
         )
+
+    def with_own_amounts(self, own: Sequence[str]) -> Reading:
+        reading = copy(self.reading)
+        vars(reading).update({option: name for option, name in self._amounts.items() if name in own})
+        return reading
 
     def has_one(self, option: str) -> bool:
         return not _may_be_several(option) or option in self.names
@@ -107,7 +121,8 @@ def _may_be_several(option: str) -> bool:
     return "*" in option or "," in option
 
 
-def read_study(file: str, columns: Columns, reading: Reading) -> Study:
+def read_study(file: str, columns: Columns, reading: Reading, stream: bool = False) -> Study:
+    """`stream` lets a long file be counted piece by piece, for a caller that does not need the rows."""
     columns.check()
     predicted, apart = columns.predicted or columns.score or "", columns.truth_file
     main = _File(file, reading, [predicted, columns.on or columns.truth])
@@ -126,11 +141,21 @@ def read_study(file: str, columns: Columns, reading: Reading) -> Study:
             f"--truth and --score both name {listing(shared)}. Give patterns that tell them apart."
         )
     scores = {label: scores[label] for label in truths} or scores
-    frames, joined = _read(main, second, columns, scores, truths, keys, amounts)
+    if columns.resolution is not None and (scores or columns.score is None):
+        raise InputError("--resolution bins one column of scores. Name one in --score, or leave it out.")
+    counts, joined = None, None
+    if stream and second is main and not scores:
+        labels = [columns.truth, columns.predicted]
+        counts = reading.count_if_long(file, labels, columns.score, by, columns.cluster, columns.resolution)
+    frames: Any
+    if counts is None:
+        frames, joined = _read(main, second, columns, scores, truths, keys, amounts)
+    else:
+        frames, amounts = (counts.columns, counts.columns), []
     truth = {label: frames[1][name] for label, name in truths.items()} or frames[1][columns.truth]
     prediction = {label: frames[0][name] for label, name in scores.items()} or frames[0][predicted]
     others = {name: frames[0 if second is main or name in main.names else 1][name] for name in keys + amounts}
-    judged = _judge(truth, prediction, others, by, columns, reading)
+    judged = _judge(truth, prediction, counts or others, by, columns, reading)
     about = [
         f"Truth: {columns.truth}. {'Score' if columns.score else 'Prediction'}: {predicted}.",
         *reading.described(),
@@ -208,9 +233,8 @@ def _read(
     numbers: list[Any] = list(scores.values()) or [columns.score]
     if second is main or columns.on is None:
         labels = [*truth, columns.predicted]
-        frame = main.reading.read(
-            main.source, labels, [*numbers, *amounts], keys, ids=[columns.cluster], split=columns.split
-        )
+        reading = main.with_own_amounts(amounts)
+        frame = reading.read(main.source, labels, numbers, keys, ids=[columns.cluster], split=columns.split)
         return (frame, frame), None
     for file in (main, second):
         find_column(columns.on, file.names, file.place)
@@ -220,9 +244,11 @@ def _read(
     def own(names: list[str], in_main: bool) -> list[str]:
         return [name for name in names if (name in main.names) == in_main]
 
-    first = main.reading.read(main.source, [columns.predicted], numbers + own(amounts, True), own(keys, True))
-    other = second.reading.read(
-        second.source, truth, own(amounts, False), [columns.on, *own(keys, False)], split=columns.split
+    first = main.with_own_amounts(own(amounts, True)).read(
+        main.source, [columns.predicted], numbers, own(keys, True)
+    )
+    other = second.with_own_amounts(own(amounts, False)).read(
+        second.source, truth, keys=[columns.on, *own(keys, False)], split=columns.split
     )
     joined = join_on(columns.on, first, other, (main.place, second.place))
     return (joined.first, joined.second), joined
@@ -231,7 +257,7 @@ def _read(
 def _judge(
     truth: Any,
     prediction: Any,
-    others: "dict[str, pl.Series]",
+    others: "dict[str, pl.Series] | Counted",
     by: list[str],
     columns: Columns,
     reading: Reading,
@@ -255,4 +281,4 @@ def _judge(
     if isinstance(prediction, dict):
         positive = None if columns.split else columns.positive
         return Multilabel(truth, prediction, split=columns.split, positive=positive, **rows)
-    return Scores(truth, prediction, positive=columns.positive, **rows)
+    return Scores(truth, prediction, positive=columns.positive, resolution=columns.resolution, **rows)

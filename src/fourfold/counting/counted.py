@@ -17,5 +17,5 @@ def is_lazy(data: object) -> bool:
     """Told without importing any engine."""
     library = library_of(data)
     return library in ("duckdb", "_duckdb", "dask", "pyspark") or (
-        library == "polars" and type(data).__name__ == "LazyFrame"
+        library in ("polars", "narwhals") and type(data).__name__ == "LazyFrame"
     )

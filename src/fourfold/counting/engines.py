@@ -15,6 +15,7 @@ from fourfold.inputs.numbers import Weights, as_amounts, row_weights
 
 MAX_CELLS = 20_000_000
 """The most combinations of values that may come back from an engine, or be held while a file is streamed."""
+_SPARE_CELLS, _MOST_PARTS = 2**21, 64
 ROWS, TOTALS, SQUARES = SUMS = "rows", "totals", "squares"
 _LARGEST, _BAD_COUNTS, _BAD_WEIGHTS = "largest", "bad_counts", "bad_weights"
 
@@ -70,7 +71,7 @@ def count_in_engine(data: Any, query: Query) -> Counted:
         if schema[name].is_nested():
             raise InputError(f"Column {name!r} holds lists or other compound values; pass one value a row.")
     rows = _prepared(frame, query)
-    if query.score is not None and _roughly_distinct(rows, query.keys[query.score]) > 2 * MAX_CELLS:
+    if query.score is not None and _roughly_distinct(rows, [query.keys[query.score]]) > 2 * MAX_CELLS:
         raise query.too_many()
     cells = _collected(_grouped(rows, query).head(MAX_CELLS + 1))
     if len(cells) > MAX_CELLS:
@@ -79,17 +80,37 @@ def count_in_engine(data: Any, query: Query) -> Counted:
     return Counted(columns, weights_of(cells))
 
 
-def count_batch(batch: Any, query: Query) -> Any:
-    """The counts of a Polars frame, as another."""
-    return _collected(_grouped(_prepared(nw.from_native(batch.lazy()), query), query)).to_native()
+class RunningCounts:
+    """The counts of Polars frames that come one after another."""
 
+    def __init__(self, query: Query) -> None:
+        self._query, self._room = query, _SPARE_CELLS
+        self._parts: list[Any] = []
 
-def add_counts(parts: Sequence[Any], query: Query) -> Any:
-    """The sum of several results of `count_batch`."""
-    import polars as pl
+    def add(self, batch: Any) -> Any:
+        """Returns the batch's own counts."""
+        rows = _prepared(nw.from_native(batch.lazy()), self._query)
+        self._parts.append(cells := _collected(_grouped(rows, self._query)).to_native())
+        if (held := sum(map(len, self._parts))) > self._room or len(self._parts) % _MOST_PARTS == 0:
+            distinct = _roughly_distinct(self._stacked(), list(self._query.keys.values()))
+            if distinct > 1.05 * MAX_CELLS:
+                raise self._query.too_many()
+            # Merging takes much memory, and gains little where few values come again.
+            if distinct < 0.7 * held:
+                held = len(self.total())
+            self._room = held + min(max(held, _SPARE_CELLS), MAX_CELLS // 4)
+        return cells
 
-    rows = nw.from_native(pl.concat(parts, how="vertical_relaxed").lazy())
-    return _collected(_grouped(rows, query)).to_native()
+    def total(self) -> Any:
+        self._parts = [_collected(_grouped(self._stacked(), self._query)).to_native()]
+        if len(self._parts[0]) > MAX_CELLS:
+            raise self._query.too_many()
+        return self._parts[0]
+
+    def _stacked(self) -> Frame:
+        import polars as pl
+
+        return cast(Frame, nw.from_native(pl.concat(self._parts, how="vertical_relaxed").lazy()))
 
 
 def _prepared(frame: Frame, query: Query) -> Frame:
@@ -167,15 +188,17 @@ def _in_bins(frame: Frame, score: str, resolution: float) -> Frame:
     return frame.select(names)
 
 
-def _roughly_distinct(rows: Frame, key: str) -> float:
+def _roughly_distinct(rows: Frame, keys: list[str]) -> float:
     """The engines of one machine would fill its memory before the limit showed, so they estimate first."""
-    native = rows.select(key).to_native()
+    native = rows.select(keys).to_native()
     if rows.implementation.is_polars():
         import polars as pl
 
-        return float(native.select(pl.col(key).hash().approx_n_unique()).collect(engine="streaming").item())
+        return float(
+            native.select(pl.struct(keys).hash().approx_n_unique()).collect(engine="streaming").item()
+        )
     if rows.implementation.is_duckdb():
-        return float(native.aggregate(f"approx_count_distinct({key})").fetchall()[0][0])
+        return float(native.aggregate(f"approx_count_distinct(hash({', '.join(keys)}))").fetchall()[0][0])
     return 0
 
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from fourfold.errors import InputError, warn
@@ -26,6 +27,8 @@ _LADDER = (0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.001)
 
 
 class ScoreAnalyses(ProbabilityMetrics, ABC):
+    _resolution: float | None
+
     @abstractmethod
     def at(self, threshold: float) -> Confusion: ...
 
@@ -101,7 +104,8 @@ class ScoreAnalyses(ProbabilityMetrics, ABC):
             "cost": cost,
             "beta": beta,
         }
-        return Cutoff.of(self._ranking, self.at, Rule.of(rule, value, given, prevalence), confidence)
+        cutoff = Cutoff.of(self._ranking, self.at, Rule.of(rule, value, given, prevalence), confidence)
+        return replace(cutoff, _is_binned=self._resolution is not None)
 
     def at_prevalence(self, prevalence: float) -> ScoresAtPrevalence:
         """The curves, tables and cut-offs where positives have another share."""

@@ -33,6 +33,7 @@ class Cutoff:
     _ranking: Ranking
     _at: Callable[[float], Confusion]
     _is_assured: bool = False
+    _is_binned: bool = False
 
     @classmethod
     def of(
@@ -65,7 +66,8 @@ class Cutoff:
     @cached_property
     def midpoint(self) -> float:
         """Halfway to the next lower score, as pROC reports it. It gives the same table."""
-        return midpoint_below(self._ranking, self.threshold)
+        # The next lower score of binned rows is not known.
+        return self.threshold if self._is_binned else midpoint_below(self._ranking, self.threshold)
 
     @property
     def flags(self) -> str:

@@ -41,11 +41,15 @@ def from_frame(data: Any, names: Iterable[str]) -> dict[str, Column]:
         frame = nw.from_native(data)
     except (TypeError, ValueError) as error:
         raise InputError(f"`data=` must be a data frame with distinct column names: {error}") from None
-    known = frame.collect_schema().names() if isinstance(frame, nw.LazyFrame) else frame.columns
-    for name in wanted:
-        find_column(name, known)
     if isinstance(frame, nw.LazyFrame):
-        frame = frame.select(wanted).collect()
+        # Columns that were collected one by one might come in different orders, or not fit in memory.
+        raise InputError(
+            "This needs the rows themselves, and the frame is lazy. Only Confusion and Scores, with every "
+            "column given by name, are counted inside an engine. Select the columns and collect them first: "
+            ".collect() in Polars, .pl() in DuckDB, .compute() in Dask, .toArrow() in Spark."
+        )
+    for name in wanted:
+        find_column(name, frame.columns)
     return {name: frame.get_column(name).to_native() for name in wanted}
 
 

@@ -9,6 +9,7 @@ from fourfold.evaluation.thresholds import Cutoff
 from fourfold.evaluation.wording import exact, figure, percent
 from fourfold.reports.document import Block, Document, Grid, Paragraph, Section, Slider, Working
 from fourfold.reports.estimate_grids import Record, interval_of, title_of
+from fourfold.reports.evaluation import bin_facts
 
 
 def cutoff_report(
@@ -46,6 +47,7 @@ def cutoff_report(
         "labels": scores.labels,
         "positive": scores.positive,
         "threshold": cutoff.threshold,
+        **bin_facts(scores),
     }
     notes = [*scores._notes(scores.auc(), cutoff.confidence), *summary.notes]
     document = Document(title, sections, notes, facts, records, {"cutoff": _facts(scores, cutoff)})

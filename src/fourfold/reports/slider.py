@@ -33,7 +33,8 @@ def slider_table(slider: Slider, drawn: Outline) -> dict[str, Any]:
         stops = np.union1d(stops[:: max(len(stops) // most, 1)], stops[-1:])
     given = slider.threshold is not None and isfinite(slider.threshold)
     start = float(slider.threshold or 0) if given else float(stops[len(stops) // 2])
-    thresholds = np.union1d(stops, [start]).tolist()
+    start = scores._countable(start)
+    thresholds = np.union1d([scores._countable(stop) for stop in stops.tolist()], [start]).tolist()
     # A bootstrap at every stop would take a hundred times as long as the report.
     method = None if slider.method == "bootstrap" else slider.method
     methods: dict[str, None] = {}

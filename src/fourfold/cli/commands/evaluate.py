@@ -40,7 +40,7 @@ def run(
     """Judge a classifier from a file of its predictions or scores."""
     for text in require or ():
         Requirement.of(text)  # A slip of the pen is refused before a long file is read.
-    study = read_study(file, columns, reading)
+    study = read_study(file, columns, reading, stream=True)
     return study_report(
         study,
         threshold=cut_offs(threshold, study.judged),

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 from typer import Option
 
 from fourfold.cli.output import Output
-from fourfold.cli.reading import File, Labels, Positive, Reading, split_list
+from fourfold.cli.reading import File, Labels, Positive, Reading, Resolution, split_list
+from fourfold.counting.bins import as_resolution
 from fourfold.errors import InputError
 from fourfold.evaluation.scores import Scores
 from fourfold.reports.cutoff import cutoff_report
@@ -48,6 +49,7 @@ def run(
         str | None,
         Option(metavar="COL", help="Rows with the same value, such as one patient's, belong together."),
     ] = None,
+    resolution: Resolution = None,
     explain: Annotated[bool, Option("--explain", help="Show the working of each number.")] = False,
     reading: Reading,
     output: Output,
@@ -62,9 +64,11 @@ def run(
     if len(rules) > 1:
         raise InputError(f"Give one rule for the cut-off, not {' and '.join(f'--{name}' for name in rules)}.")
     rule, value = next(iter(rules.items()), ("youden", None))
-    frame = reading.read(file, [truth], numbers=[score], ids=[cluster])
+    resolution = None if resolution is None else as_resolution(resolution)
+    counts = reading.count_if_long(file, [truth], score, [], cluster, resolution)
+    frame = counts or reading.read(file, [truth], numbers=[score], ids=[cluster])
     stated = {"positive": positive, "labels": split_list(labels), "cluster": cluster, **reading.arguments()}
-    scores = Scores(truth, score, data=frame, **stated)
+    scores = Scores(truth, score, data=frame, resolution=resolution, **stated)
     cutoff = scores.choose_threshold(rule, value, prevalence=prevalence, confidence=output.confidence)
     about = [f"Truth: {truth}. Score: {score}.", *reading.described()]
     if cluster:

@@ -17,6 +17,10 @@ from fourfold.inputs.files.sources import Content, reading
 _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*([\[{]|\]\s*\Z))')
 
 
+def is_parquet(content: Content) -> bool:
+    return content.view()[:5] == b"PAR1\x15"
+
+
 def layout_of(content: Content, request: Request) -> Layout:
     if content.is_workbook():
         from fourfold.inputs.files.sheets import sheet_layout
@@ -24,7 +28,7 @@ def layout_of(content: Content, request: Request) -> Layout:
         return sheet_layout(content, request)
     if request.sheet is not None:
         raise InputError(f"{content.place} is not a workbook, so it has no sheets. Leave out `sheet=`.")
-    if content.view()[:5] == b"PAR1\x15":
+    if is_parquet(content):
         return parquet_layout(content)
     text = as_utf8(content, request.encoding)
     if _JSON.match(text.view()):

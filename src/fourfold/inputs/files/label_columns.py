@@ -23,6 +23,7 @@ class Labels:
 
     column: pl.Series
     meanings: dict[str, str | None]
+    repeats: pl.Series | None = None
 
     @classmethod
     def of(cls, column: pl.Series, values: list[str], request: Request, origins: Origins) -> "Labels":
@@ -33,9 +34,8 @@ class Labels:
         single = {text for text in texts.values() if not (request.split and request.split in text)}
         respelled = _respelled(single, origins.stretches[0].layout.separator, several_scores)
         kept = {value: respelled.get(text, text) for value, text in texts.items()}
-        labels = cls(
-            column, {value: None if as_label(kept.get(value)) in missing else kept[value] for value in values}
-        )
+        meanings = {value: None if as_label(kept.get(value)) in missing else kept[value] for value in values}
+        labels = cls(column, meanings, origins.repeats)
         if errors := [text for text in labels.texts if is_error(text)]:
             raise origins.error_cell(column, labels.rows_with(errors))
         return labels
@@ -48,7 +48,13 @@ class Labels:
     def uses(self) -> Counter[str | None]:
         """The number of rows with each label."""
         uses: Counter[str | None] = Counter()
-        for value, rows in self.column.alias("value").value_counts().iter_rows():
+        column = self.column.alias("value")
+        counts = (
+            column.value_counts().iter_rows()
+            if self.repeats is None
+            else zip(column, self.repeats, strict=True)
+        )
+        for value, rows in counts:
             uses[self.meanings.get(value)] += rows
         return uses
 

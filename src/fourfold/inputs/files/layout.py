@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -24,6 +24,8 @@ class Layout(ABC):
     """The first rows under the header, for formats that people edit."""
     start: int
     """The number that the user sees beside the first row under the header."""
+    offset: int = field(default=0, kw_only=True)
+    """For a piece of a long file, the rows before it."""
 
     @abstractmethod
     def scan(self, types: Types) -> pl.LazyFrame:
@@ -41,7 +43,7 @@ class Layout(ABC):
         return None
 
     def row_name(self, index: int) -> str:
-        return f"row {self.start + index:,}"
+        return f"row {self.start + self.offset + index:,}"
 
 
 @dataclass(eq=False)

@@ -49,12 +49,7 @@ def read(
     from fourfold.inputs.files.cleaning import Checked, collect_rows, finish, joined
     from fourfold.inputs.files.formats import parsing
 
-    given = {Role.LABEL: columns, Role.NUMBER: numbers, Role.KEY: keys, Role.ID: ids}
-    given |= {Role.WEIGHT: sample_weight, Role.COUNT: count}
-    roles: dict[str, Role] = {}
-    for role, names in given.items():
-        for name in _texts(names):
-            roles[name] = max(role, roles.get(name, role), key=lambda role: role.value)
+    roles = roles_of(columns, numbers, keys, ids, count, sample_weight)
     if columns is not None and not roles:
         raise InputError("No column was named. Name some, or pass None for all of them.")
     named = Request(
@@ -79,6 +74,24 @@ def read(
             parts.append(collect_rows(layout, request))
     with parsing(source.first.place):
         return finish(joined(parts, request), request)
+
+
+def roles_of(
+    columns: Names | None,
+    numbers: Names,
+    keys: Names,
+    ids: Names,
+    count: str | None,
+    sample_weight: str | None,
+) -> dict[str, Role]:
+    """A column that is named twice takes the stricter role."""
+    given = {Role.LABEL: columns, Role.NUMBER: numbers, Role.KEY: keys, Role.ID: ids}
+    given |= {Role.WEIGHT: sample_weight, Role.COUNT: count}
+    roles: dict[str, Role] = {}
+    for role, names in given.items():
+        for name in _texts(names):
+            roles[name] = max(role, roles.get(name, role), key=lambda role: role.value)
+    return roles
 
 
 def column_names(

@@ -24,7 +24,7 @@ Columns = dict[str, list[Any]]
 @dataclass(eq=False)
 class RecordLayout(FrameLayout):
     def row_name(self, index: int) -> str:
-        return f"record {index + 1:,}"
+        return f"record {self.offset + index + 1:,}"
 
 
 def _layout(place: str, frame: pl.LazyFrame) -> RecordLayout:

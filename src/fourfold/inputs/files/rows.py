@@ -1,6 +1,7 @@
 """Rows that were collected, and where each came from."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -23,6 +24,8 @@ class Stretch:
 @dataclass(frozen=True)
 class Origins:
     stretches: list[Stretch]
+    repeats: pl.Series | None = None
+    """Once rows are counted, how many of the file's each stands for."""
 
     def place(self, index: int) -> str:
         for stretch in self.stretches:
@@ -31,13 +34,16 @@ class Origins:
             index -= stretch.height
         return f"{stretch.layout.row_name(stretch.offset + index)} of {stretch.layout.place}"
 
+    def first(self, column: pl.Series, where: pl.Series) -> tuple[Any, str]:
+        index = where.arg_true()[0]
+        return column[index], self.place(index)
+
     def fault(self, column: pl.Series, where: pl.Series, remedy: str) -> InputError:
         """Name the first cell of `column` that `where` marks."""
-        index = where.arg_true()[0]
-        value = column[index]
+        value, place = self.first(column, where)
         value = value.strip(SPACES) if isinstance(value, str) else value
         found = "no value" if value in (None, "") else quoted(value)
-        return InputError(f"Column {column.name!r} has {found} in {self.place(index)}{remedy}")
+        return InputError(f"Column {column.name!r} has {found} in {place}{remedy}")
 
     def error_cell(self, column: pl.Series, where: pl.Series) -> InputError:
         if column.filter(where)[0] == UNSAVED_FORMULA:

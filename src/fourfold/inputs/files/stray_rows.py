@@ -113,7 +113,8 @@ def refuse_totals_and_units(batch: Batch, kept: pl.Series | None) -> None:
     indexes = range(batch.frame.height) if kept is None else kept.arg_true()
     if len(indexes) < 2:
         return
-    head, tail = [row for row in batch.layout.head if any(row)], batch.layout.tail()
+    head = [] if batch.layout.offset else [row for row in batch.layout.head if any(row)]
+    tail = batch.layout.tail()
     edges = [
         *zip(indexes[:1], head, strict=False),
         *zip(reversed(indexes[-len(tail) :]), reversed(tail), strict=False),

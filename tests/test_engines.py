@@ -198,3 +198,15 @@ def test_ordered_categories_keep_their_order():
     for data in (ordered.lazy(), duckdb.from_df(in_pandas), frames.from_pandas(in_pandas, npartitions=2)):
         confusion = ff.Confusion("a", "b", data=data)
         assert (confusion.labels, confusion.kappa("linear").value) == (GRADES, expected)
+
+
+def test_what_needs_the_rows_says_so(lazy):
+    for needs_rows in (
+        lambda: ff.Multilabel({"a": "flag"}, {"a": "score"}, data=lazy),
+        lambda: ff.Multiclass("flag", {False: "score", True: "dense"}, data=lazy),
+        lambda: ff.compare("flag", "score", "dense", data=lazy),
+        lambda: ff.Ratings(lazy, raters=["grade", "call"]),
+        lambda: ff.Scores("flag", np.zeros(ROWS), data=lazy),
+    ):
+        with pytest.raises(ff.InputError, match="needs the rows themselves"):
+            needs_rows()

@@ -4,10 +4,12 @@ Merging at every `+` would pass over all earlier rows each time, which is quadra
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Self, TypeVar
 
 from fourfold.inputs.audit import Audit
+
+Part = TypeVar("Part")
 
 _TIER = 64
 """This many batches of one tier are merged into one of the next."""
@@ -75,6 +77,12 @@ class Addable(ABC):
 
 def _piled(pile: tuple[_Waiting, ...], batch: Addable, tier: int) -> tuple[_Waiting, ...]:
     return *pile, _Waiting(batch, tier, batch._cells_held + (pile[-1].cells_so_far if pile else 0))
+
+
+def in_pairs(join: Callable[[Part, Part], Part], parts: Sequence[Part]) -> Part:
+    """Join halves of equal length, so that no part is copied more than a few times."""
+    middle = len(parts) // 2
+    return join(in_pairs(join, parts[:middle]), in_pairs(join, parts[middle:])) if middle else parts[0]
 
 
 def total_audit(audits: Iterable[Audit]) -> Audit:

@@ -1,5 +1,7 @@
 """Any number of raters against each other."""
 
+from collections.abc import Sequence
+from functools import reduce
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -7,11 +9,12 @@ import numpy as np
 from fourfold.counting import rating_sheet
 from fourfold.counting.rating_sheet import Sheet
 from fourfold.errors import InputError, check_choice, listing, warn
+from fourfold.evaluation.adding import Addable, after_merging, in_pairs
 from fourfold.evaluation.agreement import advice, pairs
 from fourfold.evaluation.agreement.building import counts_sheet, long_sheet, refuse_ids_as_raters, wide_sheet
 from fourfold.evaluation.agreement.coefficients import Coefficients
 from fourfold.evaluation.agreement.judge import Judgement
-from fourfold.evaluation.agreement.panel import RatingsAudit, rater_number, settle
+from fourfold.evaluation.agreement.panel import Panel, RatingsAudit, rater_number, settle
 from fourfold.evaluation.agreement.summary import RatingsSummary
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.display import Displayed
@@ -42,11 +45,15 @@ class Rules(NamedTuple):
         )
 
 
+_CHECKED_AT_ONCE = 2000
+"""Up to this many ratings, `+` itself finds an item that two batches rate differently."""
+
+
 def _name(judge: Any) -> str | None:
     return None if judge is None else str(judge)
 
 
-class Ratings(Coefficients, Displayed):
+class Ratings(Coefficients, Addable, Displayed):
     """The ratings that any number of raters gave to the same items. Gaps are allowed.
 
     `table` has a row for each item and a column for each rater. `raters` picks columns of a frame, or
@@ -54,7 +61,13 @@ class Ratings(Coefficients, Displayed):
     to set against the others; it is kept out of their coefficients. `labels` states the classes, and
     `order` those of an ordered scale. `ignore` lists ratings to leave out. `count`, `sample_weight`
     and `cluster` have one value an item, or name columns of the table.
+    `+` joins by item and rater, or appends the items if they have no ids.
     """
+
+    _order_matters = True
+    _sheet: Sheet = after_merging()
+    _rules: Rules = after_merging()
+    _panel: Panel = after_merging()
 
     def __init__(
         self,
@@ -148,16 +161,28 @@ class Ratings(Coefficients, Displayed):
         for note in odd_spellings(self._panel.classes):
             warn(note)
 
-    def __add__(self, other: "Ratings") -> Self:
-        """Join by item and rater, or append the items if they have no ids."""
-        if not isinstance(other, Ratings):
-            return NotImplemented
-        rules = self._rules.joined(other._rules)
-        return self._of(rating_sheet.joined(self._sheet, other._sheet, rules.repeats), rules)
+    def _may_wait_for(self, other: Self) -> bool:
+        mine, theirs = self._sheet, other._sheet
+        return (
+            self._rules == other._rules
+            and all(
+                (getattr(mine, part) is None) == (getattr(theirs, part) is None)
+                for part in ("ids", "cluster", "rater")
+            )
+            and (mine.ids is None or self._cells_held > _CHECKED_AT_ONCE)
+        )
 
-    def __radd__(self, other: int) -> Self:
-        """So that sum() can start from 0."""
-        return self if isinstance(other, int) and other == 0 else NotImplemented
+    @classmethod
+    def _sum_of(cls, batches: Sequence[Self]) -> Self:
+        rules = reduce(Rules.joined, (each._rules for each in batches))
+        sheets = [each._sheet for each in batches]
+        return cls._of(
+            in_pairs(lambda one, other: rating_sheet.joined(one, other, rules.repeats), sheets), rules
+        )
+
+    @property
+    def _cells_held(self) -> int:
+        return len(self._sheet.rating.codes)
 
     @property
     def labels(self) -> list[Label]:

@@ -1,8 +1,8 @@
 """One score for each class or label: what Multiclass and Multilabel have in common."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from fourfold.counting.encoding import encode_ids
 from fourfold.counting.groups import rows_of_groups
 from fourfold.counting.label_columns import extremes
 from fourfold.errors import InputError, listing
+from fourfold.evaluation.adding import Addable, after_merging, in_pairs
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.row_cells import cells_in_scores
 from fourfold.evaluation.scored_truth import Ranked, Sides
@@ -32,11 +33,13 @@ def sides_of(label: Label) -> tuple[Label, Label]:
     return f"not {label}", label
 
 
-class ManyScores(ByLabel[Scores]):
+class ManyScores(ByLabel[Scores], Addable):
     _whole_rows: bool
     """A row with any score missing is left out whole."""
-    _range: tuple[float, float]
-    _input_notes: tuple[str, ...] = ()
+    _order_matters = True
+    _rows: LabelRows = after_merging()
+    _range: tuple[float, float] = after_merging()
+    _input_notes: tuple[str, ...] = after_merging()
 
     def _read(self, labels: tuple[Label, ...], scores: Array, truth: Truth, data: Any, **given: Any) -> None:
         """`given` holds by, count, sample_weight and cluster."""
@@ -65,22 +68,27 @@ class ManyScores(ByLabel[Scores]):
 
     def _with(self, rows: LabelRows) -> Self:
         other = type(self).__new__(type(self))
-        other._rows, other._range = rows, self._range
+        other._rows, other._range, other._input_notes = rows, self._range, ()
         return other
 
-    def __add__(self, other: Self) -> Self:
-        if type(other) is not type(self):
-            return NotImplemented
-        total = self._with(self._rows.joined(other._rows))
-        total._range = min(self._range[0], other._range[0]), max(self._range[1], other._range[1])
-        total._input_notes = tuple(dict.fromkeys(self._input_notes + other._input_notes))
+    def _may_wait_for(self, other: Self) -> bool:
         check_groupings(self._grouping, other._grouping)
-        total._grouping = add_groupings([self._grouping, other._grouping], lambda two: two[0].joined(two[1]))
+        return {*self.labels} == {*other.labels} and (self._rows.cluster is None) == (
+            other._rows.cluster is None
+        )
+
+    @classmethod
+    def _sum_of(cls, batches: Sequence[Self]) -> Self:
+        join = partial(in_pairs, LabelRows.joined)
+        total = batches[0]._with(join([each._rows for each in batches]))
+        total._range = min(each._range[0] for each in batches), max(each._range[1] for each in batches)
+        total._input_notes = tuple(dict.fromkeys(note for each in batches for note in each._input_notes))
+        total._grouping = add_groupings([each._grouping for each in batches], join)
         return total
 
-    def __radd__(self, other: int) -> Self:
-        """So that sum() can start from 0."""
-        return self if isinstance(other, int) and other == 0 else NotImplemented
+    @property
+    def _cells_held(self) -> int:
+        return self._rows.scores.size
 
     @property
     def _within_0_and_1(self) -> bool:

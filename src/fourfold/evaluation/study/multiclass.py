@@ -1,8 +1,8 @@
 """One true class a row, and a score for every class."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from numbers import Integral
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from fourfold.counting.label_columns import across_labels, each_label
 from fourfold.counting.score_counts import ScoredRows
 from fourfold.errors import InputError, check_choice, counted
 from fourfold.evaluation import confusion_summary
+from fourfold.evaluation.adding import after_merging
 from fourfold.evaluation.confusion import Confusion, Origin, Share
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.scored_truth import Ranked
@@ -48,6 +49,7 @@ class Multiclass(ManyScores):
     """
 
     _whole_rows = True
+    _stated: Stated = after_merging()
 
     def __init__(
         self,
@@ -91,10 +93,14 @@ class Multiclass(ManyScores):
         other._stated = self._stated
         return other
 
-    def __add__(self, other: Self) -> Self:
-        total = super().__add__(other)
-        if total is not NotImplemented and other._stated.ordered:
-            total._stated = self._stated.joined(other._stated) if self._stated.ordered else other._stated
+    def _may_wait_for(self, other: Self) -> bool:
+        return super()._may_wait_for(other) and (self._stated == other._stated or not other._stated.ordered)
+
+    @classmethod
+    def _sum_of(cls, batches: Sequence[Self]) -> Self:
+        total = super()._sum_of(batches)
+        if orders := [each._stated for each in batches if each._stated.ordered]:
+            total._stated = reduce(Stated.joined, orders)
         return total
 
     def _member(self, share: LabelRows) -> Self:

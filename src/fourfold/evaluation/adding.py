@@ -43,7 +43,7 @@ class Addable(ABC):
         if not isinstance(other, type(self)):
             return NotImplemented
         pile, added = self._pile or _piled((), self, 0), other._pile or _piled((), other, 0)
-        if not self._order_matters and (added[0].tier, len(added)) > (pile[0].tier, len(pile)):
+        if not self._order_matters and added[-1].cells_so_far > pile[-1].cells_so_far:
             pile, added = added, pile
         # The first of a pile speaks for the others, which were checked against it.
         if not pile[0].batch._may_wait_for(added[0].batch):

@@ -121,3 +121,17 @@ def test_a_plan_for_a_high_kappa_gives_the_width(kappa, prevalence, half_width):
     studies = np.random.default_rng(0).multinomial(n, cells, 60).reshape(-1, 2, 2)
     found = [ff.Confusion.from_counts(table).kappa() for table in studies]
     assert np.mean([each.high - each.low for each in found]) / 2 == approx(half_width, rel=0.1)
+
+
+def test_a_pilot_may_have_a_reply_off_the_scale():
+    with pytest.warns(ff.DataWarning, match="Outside"):
+        pilot = ff.Confusion(list("aabbaabbab"), list("aabbaabbac"), labels=["a", "b"])
+    assert ff.plan("kappa", 0.2, pilot=pilot).n >= (1.96 * pilot.kappa().se / 0.2) ** 2 * 10
+
+
+def test_a_sentence_keeps_to_one_number_of_decimals():
+    # Kappa is (101 - 100) / 201, about 0.005.
+    assert (
+        "kappa was 0.00 (95% CI -0.09 to "
+        in ff.Ratings([[0, 0], [1, 1]] * 101 + [[0, 1], [1, 0]] * 100).summary().sentence
+    )

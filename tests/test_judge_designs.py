@@ -73,3 +73,10 @@ def test_light_is_not_offered_where_it_runs_low():
     with pytest.warns(ff.DataWarning, match="runs low"):
         assert ratings.light().value < ratings.fleiss().value - 0.05
     assert "light" in ff.Ratings(crowd(10, 3)).summary()["metric"]
+
+
+def test_pairs_with_a_handful_of_items_are_not_listed(cli, write):
+    table = crowd(100, 30)[:, :-1]
+    rows = (f"{item},w{who},{table[item, who]:.0f}\n" for item, who in np.argwhere(~np.isnan(table)))
+    words = cli("agree", write("item,who,grade\n" + "".join(rows)), "--long", "item,who,grade").words
+    assert "pairs with under 10 shared items" in words and "Rater Rater" not in words

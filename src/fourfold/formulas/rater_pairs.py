@@ -171,6 +171,8 @@ class MeanKappa(Coefficient):
 
 def overlap_is_thin(items: Items, rows: Array) -> bool:
     """Pairs of raters share so few of the items that the mean of their kappas runs low."""
+    if (items.ratings == items.raters).all():
+        return False
     pairs = RaterPairs(items, AgreementWeights(items.classes))
     shared = sum_by(pairs.pair, rows[pairs.item], pairs.size)
     shared = shared[shared > 0]

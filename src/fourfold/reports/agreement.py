@@ -1,6 +1,6 @@
 """The report on raters: the coefficient that fits, the others, what to do next, and a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from fourfold.errors import counted, listing, quoted
@@ -71,10 +71,14 @@ def agreement_report(
     return document
 
 
-def _with_interval(record: Record, decimals: int = 4) -> str:
+def _two_places(value: float) -> str:
+    return f"{value:z.2f}"
+
+
+def _with_interval(record: Record, written: Callable[[float], str] = figure) -> str:
     if record["undefined"]:
         return f"undefined ({record['undefined']})"
-    value, low, high = (figure(record[key], decimals) for key in ("value", "low", "high"))
+    value, low, high = (written(record[key]) for key in ("value", "low", "high"))
     return f"{value} ({percent(record['confidence'])} CI {low} to {high})"
 
 
@@ -158,12 +162,12 @@ def _add_judge(document: Document, judgement: Judgement) -> str:
     }
     sentence = (
         f"On {items}, the judge's {'pooled' if judgement.pooled else 'mean'} kappa{weights} with the people "
-        f"was {_with_interval(with_people, 2)}"
+        f"was {_with_interval(with_people, _two_places)}"
     )
     if not gap["undefined"]:
         sentence += (
-            f", against {figure(among_people['value'], 2)} among the people, "
-            f"a difference of {_with_interval(gap, 2)}"
+            f", against {_two_places(among_people['value'])} among the people, "
+            f"a difference of {_with_interval(gap, _two_places)}"
         )
     if judgement.off_scale:
         sentence += (

@@ -24,6 +24,7 @@ _MOST_LISTED = 1000
 _MOST_MAJORITIES = 100_000
 _MOST_PAIRED_RATERS = 60
 _MOST_IN_MATRIX = 10
+_FEWEST_SHARED = 10
 
 
 def add_two_raters(
@@ -120,12 +121,18 @@ def _add_pairs(document: Document, ratings: Ratings, weights: str | None, reques
     document.extras["pairwise"] = records = list(table)
     if not records:
         return
+    grid: Block
     if everyone <= _MOST_IN_MATRIX:
         grid = _matrix(records, raters)
     else:
         among = f"Among the {len(raters)} busiest of {everyone:,} raters. " * (len(raters) < everyone)
         # By the upper limit, so that a pair with a handful of items does not head the list.
-        worst = sorted((each for each in records if not isnan(each["value"])), key=lambda each: each["high"])
+        defined = [each for each in records if not isnan(each["value"])]
+        worst = sorted(
+            (each for each in defined if each["n"] >= _FEWEST_SHARED), key=lambda each: each["high"]
+        )
+        if few := len(defined) - len(worst):
+            among += f"Not listed: {counted(few, 'pair')} with under {_FEWEST_SHARED} shared items. "
         rows = [
             [each["rater_a"], each["rater_b"], f"{each['n']:,}", figure(each["value"]), interval_of(each)]
             for each in worst
@@ -134,7 +141,7 @@ def _add_pairs(document: Document, ratings: Ratings, weights: str | None, reques
         caption = f"{among}The most surely low first." + " Intervals are approximate." * (
             len(raters) > pairs.FEW_RATERS
         )
-        grid = Grid(header, rows, "llrrr", caption, most_rows=5)
+        grid = Grid(header, rows, "llrrr", caption, most_rows=5) if rows else Paragraph(among.strip())
     title = "Cohen's kappa of each pair" + f" ({weights})" * bool(weights)
     document.sections.append(Section(title, [grid, Chart("pairwise", title, lambda: table)]))
 

@@ -82,10 +82,14 @@ def _title(record: Record) -> str:
 def _performance(cutoff: Cutoff, seen: list[Record], expected: list[Record]) -> list[Block]:
     if cutoff.flags == "nobody":
         # With no alerts there are no rates to estimate.
-        rows = [
-            [_title(each), figure(each["value"])] for each in seen if each["metric"].endswith("_per_1000")
-        ]
-        return [Grid(["", "Value"], rows, "lr")]
+        counts = [each for each in seen if each["metric"].endswith("_per_1000")]
+        rows = [[_title(each), figure(each["value"])] for each in counts]
+        if cutoff.prevalence is not None:
+            return [Grid(["", "Value"], rows, "lr")]
+        # Every positive is missed, and their share is itself an estimate.
+        for row, each in zip(rows, counts, strict=True):
+            row.append(interval_of(each) if each["value"] else "")
+        return [Grid(["", "Value", f"{percent(cutoff.confidence)} interval"], rows, "lrr")]
     rows = [
         [_title(here), figure(here["value"]), figure(new["value"]), interval_of(new)]
         for here, new in zip(seen, expected, strict=True)

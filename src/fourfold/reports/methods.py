@@ -132,7 +132,7 @@ def _narrowed(metric: str, kinds: list[str | None], other_kinds: list[str | None
 
 def _setting(record: Record) -> str:
     """A pattern for the names of the metrics."""
-    before = "" if record.get("p_value") is None else "differences in "
+    before = "" if record.get("p_value") is None or record["metric"] == "judge_gap" else "differences in "
     moved = "" if record["prevalence"] is None else " at another prevalence"
     return before + "{}" + moved + ("" if record["basis"] == "sample" else " on new data")
 

@@ -193,7 +193,7 @@ def _for_kappa(outlook: _Outlook, weights: Any, half_width: float, request: Requ
     shares = cells.counts / cells.counts.sum()
     first, second = cells.truth, cells.predicted
     differing = float(shares[first != second].sum())
-    small = cells.classes == len(classes.labels) <= _MOST_DRAWN_CLASSES
+    small = cells.classes <= _MOST_DRAWN_CLASSES and not cells.strays
     if request.method is None and small and 0 < n * differing < _FEW_DISAGREEMENTS:
         columns = [Coded(side[shares > 0], classes.labels) for side in (first, second)]
 

@@ -203,7 +203,7 @@ def _sentence(ratings: "Ratings", lead: Estimate, record: dict[str, Any], graded
         design += f" ({counted(given, 'rating')})"
     if isnan(lead.value):
         return f"The {design} could not be measured by {name_of(lead)}: {lead.undefined}."
-    value, low, high = (figure(record[key], _decimals(lead, record)) for key in ("value", "low", "high"))
+    value, low, high = (f"{record[key]:z.{_decimals(lead, record)}f}" for key in ("value", "low", "high"))
     sheet = ratings._panel.sheet
     allowing = ", allowing for clusters" * (sheet.cluster is not None)
     found = f"{name_of(lead)} was {value} ({percent(record['confidence'])} CI {low} to {high}{allowing})"

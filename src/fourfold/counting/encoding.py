@@ -191,6 +191,11 @@ def encode_ids(column: Column, role: str) -> Coded:
     return Coded(texts.codes[codes], texts.values)
 
 
+def row_clusters(columns: dict[str, Column]) -> Coded | None:
+    """The ids in the `cluster` column, or None if there is none."""
+    return encode_ids(columns["cluster"], "`cluster=`") if "cluster" in columns else None
+
+
 def join(parts: Sequence[Coded]) -> Coded:
     """Several columns end to end, under one set of codes."""
     shared = _encode_objects([value for part in parts for value in part.values])

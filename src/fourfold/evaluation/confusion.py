@@ -314,12 +314,8 @@ class Confusion(ClassMetrics, TwoRaters, Grouped, Addable, Displayed):
         if average is not None:
             return self._estimate(MeanEvidence(metric, table, average == "weighted", options), variant)
         number = self._positive_number(metric.name) if label is None else table.classes.number_of(label)
-        label = table.classes.labels[number]
-        if table.cells.classes != 2:
-            table, number = table.against_rest(number), 1
-        elif label == self.positive:
-            label = None
-        return self._estimate(PooledEvidence(metric, table, np.arange(2) == number, options), variant, label)
+        table, marked, label = table.for_class(number)
+        return self._estimate(PooledEvidence(metric, table, marked, options), variant, label)
 
     def _estimate(
         self, evidence: Evidence, variant: str | None = None, label: Label = None, scale: str | None = None
@@ -333,12 +329,9 @@ class Confusion(ClassMetrics, TwoRaters, Grouped, Addable, Displayed):
             self._audit.rows_used,
             variant,
             label,
-            None,
-            None,
-            threshold,
-            prevalence,
-            "sample",
-            scale,
+            threshold=threshold,
+            prevalence=prevalence,
+            scale=scale,
         )
 
     def _oriented(self, need: str) -> CountTable:

@@ -110,7 +110,14 @@ class CountTable:
     def _four_cells(self) -> Weights:
         return self.weights.map(lambda counts: self.cells.with_counts(counts).tally.four_cells())
 
-    def against_rest(self, number: int) -> "CountTable":
+    def for_class(self, number: int) -> "tuple[CountTable, Array, Label]":
+        """A two-class table, a mark on this class in it, and the label that its estimates carry."""
+        label = self.classes.labels[number]
+        if self.cells.classes != 2:
+            return self._against_rest(number), np.arange(2) == 1, label
+        return self, np.arange(2) == number, None if label == self.classes.positive else label
+
+    def _against_rest(self, number: int) -> "CountTable":
         """The two-class table of one class, which becomes class 1."""
         if self.cluster is None:
             (truth, predicted), weights = FOUR_CELLS, self._four_cells.take(np.array(number))

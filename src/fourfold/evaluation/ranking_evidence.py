@@ -12,8 +12,7 @@ from fourfold.counting.blocks import in_parallel
 from fourfold.counting.packed_scores import PackedScores
 from fourfold.counting.ranking import Ranking
 from fourfold.counting.score_counts import sweep_of
-from fourfold.evaluation.table_working import equation
-from fourfold.evaluation.wording import amount, exact, figure
+from fourfold.evaluation.wording import amount, and_more, equation, exact, figure
 from fourfold.formulas import ranking as formulas
 from fourfold.formulas.arrays import Array, dot
 from fourfold.formulas.metric import Metric
@@ -31,6 +30,8 @@ class RankingEvidence(Evidence):
     combine: Any = sum
     stratified = True
     """The statistic does not depend on the prevalence, so each class is resampled on its own."""
+    streamed = True
+    """No slope depends on the whole sweep, so the variance can be taken stretch by stretch."""
 
     def __init__(self, ranking: Ranking) -> None:
         self.ranking = ranking
@@ -64,11 +65,9 @@ class RankingEvidence(Evidence):
 
     @cached_property
     def spread(self) -> Spread:
-        return (
-            self._streamed_spread()
-            if isinstance(self.ranking, PackedScores)
-            else self.sample.spread(self.gradient())
-        )
+        if self.streamed and isinstance(self.ranking, PackedScores):
+            return self._streamed_spread()
+        return self.sample.spread(self.gradient())
 
     def _streamed_spread(self) -> Spread:
         """The same variance stretch by stretch, like the value, so that the whole sweep is never held."""
@@ -198,7 +197,7 @@ class AveragePrecisionEvidence(RankingEvidence):
             f" * {amount(sweep.positives[at])} / {amount(self.denominator)}"
             for at in rises[:5]
         ]
-        more = [f"  and {len(rises) - 5:,} more thresholds at which recall rises"] * (len(rises) > 5)
+        more = and_more(len(rises) - 5, "thresholds at which recall rises")
         total = f"{figure(self.numerator)} / {amount(self.denominator)}"
         return [
             f"average_precision = {self.metric.text}",

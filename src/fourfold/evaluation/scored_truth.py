@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.counting.batches import add_rankings
-from fourfold.counting.encoding import Coded, encode, encode_ids
+from fourfold.counting.encoding import Coded, encode, row_clusters
 from fourfold.counting.ranking import Ranking, lowest_score, rank, rows_by_value, rows_with
 from fourfold.counting.score_counts import ScoredRows
 from fourfold.errors import InputError, listing, quoted, warn
@@ -110,6 +110,11 @@ class ReadRows(NamedTuple):
         return self.rows if kept.all() else self.rows.take(kept), audit
 
 
+def labels_by_code(column: Coded) -> dict[int, Label]:
+    """The label of each code that some row has."""
+    return {code: as_label(column.values[code]) for code, rows in enumerate(rows_by_value(column)) if rows}
+
+
 def truth_fates(truth: Coded, labels: dict[int, Label], stated: Stated) -> Array:
     """For each row: USED, NO_TRUTH or IGNORED. `labels` has the label of each code in use."""
     fates = np.full(len(truth.values), USED, dtype=np.uint8)
@@ -128,11 +133,11 @@ def read_scored_truth(
     truth, scores = encode(columns["truth"], "truth"), as_numbers(columns["score"], "score")
     if len(truth.values) > MAX_CLASSES and not isinstance(truth.values, range):
         raise too_many_classes("truth")
-    cluster = encode_ids(columns["cluster"], "`cluster=`") if "cluster" in columns else None
+    cluster = row_clusters(columns)
     if not len(scores):
         Audit(0).announce()
     lowest, audit = lowest_score(scores), Audit(len(scores))
-    labels = {code: as_label(truth.values[code]) for code, rows in enumerate(rows_by_value(truth)) if rows}
+    labels = labels_by_code(truth)
     kept = fates = None
     if weights is not None or isnan(lowest) or stated.ignore or None in labels.values():
         fates = truth_fates(truth, labels, stated)

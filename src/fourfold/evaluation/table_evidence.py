@@ -107,11 +107,8 @@ class TableEvidence(Evidence):
         return mid_p_draws(self.sample, pulls, self.table.unseen_weights, request, self._inflation(request))
 
     def _inflation(self, request: Request) -> float:
-        if self.freedom is None:
+        if (effect := self.cluster_inflation(request)) == 1:
             return 1.0
-        effect = (
-            self.sample.design_effect(self.gradient()) * (request.critical(self.freedom) / request.z) ** 2
-        )
         # Rounded up to a few steps, so that the metrics of one table can share their draws.
         return float(_STEP ** np.ceil(np.log(effect) / np.log(_STEP)))
 

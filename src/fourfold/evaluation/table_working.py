@@ -8,7 +8,7 @@ import numpy as np
 
 from fourfold.errors import quoted
 from fourfold.evaluation.count_table import CountTable
-from fourfold.evaluation.wording import amount, exact, figure
+from fourfold.evaluation.wording import amount, and_more, equation, exact, figure
 from fourfold.formulas import chance_corrected, per_class
 from fourfold.formulas.agreement_weights import AgreementWeights
 from fourfold.formulas.arrays import Array
@@ -21,7 +21,7 @@ _MOST_CLASSES = 12
 
 def _first_few(lines: Iterable[str], count: int) -> list[str]:
     shown = [line for line, _ in zip(lines, range(_MOST_CLASSES), strict=False)]
-    return shown + [f"  and {count - _MOST_CLASSES:,} more classes"] * (count > _MOST_CLASSES)
+    return shown + and_more(count - _MOST_CLASSES, "classes")
 
 
 def _filled_in(metric: Metric, counts: Iterable[float], options: dict[str, float]) -> str:
@@ -36,10 +36,6 @@ def _preface(table: CountTable) -> list[str]:
             f"Each class's counts are scaled to prevalence {exact(table.prevalence)}, keeping its rates."
         )
     return lines
-
-
-def equation(name: str, *sides: str) -> list[str]:
-    return [f"{name if place == 0 else ' ' * len(name)} = {side}" for place, side in enumerate(sides)]
 
 
 def overall(metric: Metric, tally: Tally, value: float) -> list[str]:

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.evaluation.table_evidence import TableEvidence
-from fourfold.evaluation.table_working import equation
-from fourfold.evaluation.wording import figure
+from fourfold.evaluation.wording import equation, figure
 from fourfold.formulas import chance_corrected
 from fourfold.formulas.agreement_weights import AgreementWeights
 from fourfold.formulas.arrays import Array

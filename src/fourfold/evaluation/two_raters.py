@@ -57,8 +57,7 @@ class TwoRaters(ABC):
     def _beyond_chance(self, metric: Metric, weights: Any, scale: str) -> Estimate:
         check_choice("scale", scale, SCALES)
         credit = self._table.classes.agreement_weights(weights)
-        variant = None if credit.name == "unweighted" else credit.name
-        return self._estimate(AgreementEvidence(metric, self._table, credit), variant, scale=scale)
+        return self._estimate(AgreementEvidence(metric, self._table, credit), credit.variant, scale=scale)
 
     def positive_agreement(self, label: Any = None) -> Estimate:
         """When one rater says positive (or `label`), how often the other does too."""
@@ -84,12 +83,8 @@ class TwoRaters(ABC):
                 "Name it with `label=`."
             )
         number = classes.number_of(classes.positive if label is None else label)
-        label = classes.labels[number]
-        if table.cells.classes != 2:
-            table, number = table.against_rest(number), 1
-        elif label == classes.positive:
-            label = None
-        return self._estimate(PooledEvidence(metric, table, np.arange(2) == number, {}), None, label)
+        table, marked, label = table.for_class(number)
+        return self._estimate(PooledEvidence(metric, table, marked, {}), None, label)
 
     def max_kappa(self) -> Estimate:
         """The largest unweighted kappa that the two raters' shares of the classes allow."""

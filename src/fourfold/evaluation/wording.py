@@ -29,6 +29,15 @@ def exact(value: float) -> str:
     return repr(float(value)).removesuffix(".0")
 
 
+def equation(name: str, *sides: str) -> list[str]:
+    return [f"{name if place == 0 else ' ' * len(name)} = {side}" for place, side in enumerate(sides)]
+
+
+def and_more(left: int, what: str = "") -> list[str]:
+    """The line that ends a list of steps, if any were left out."""
+    return [f"  and {left:,} more {what}".rstrip()] * (left > 0)
+
+
 def printable(text: object) -> str:
     """Users' text on one line, with nothing in it that a terminal would obey."""
     line = str(text)

@@ -18,6 +18,11 @@ class AgreementWeights:
     size: int
     name = "unweighted"
 
+    @property
+    def variant(self) -> str | None:
+        """As an estimate names it."""
+        return None if self.name == "unweighted" else self.name
+
     def between(self, first: Array, second: Array) -> Any:
         return first == second
 

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from math import exp, inf, isfinite, isnan, nan, sqrt
 from typing import NamedTuple
 
+import numpy as np
+
+from fourfold.formulas.arrays import Array
 from fourfold.intervals.interval import Interval, Request
 from fourfold.intervals.sample import Spread
 
@@ -22,6 +25,14 @@ def wilson(proportion: Proportion, request: Request) -> Interval:
     low = 0.0 if share == 0 else (centre - half) / (1 + pull)
     high = 1.0 if share == 1 else (centre + half) / (1 + pull)
     return request.answer(low, high, "Wilson")
+
+
+def wilson_limits(shares: Array, sizes: Array | float, request: Request) -> tuple[Array, Array]:
+    """Wilson's interval for many shares at once."""
+    pull = request.z**2 / sizes
+    centre, half = shares + pull / 2, np.sqrt(pull * shares * (1 - shares) + pull**2 / 4)
+    low, high = (centre - half) / (1 + pull), (centre + half) / (1 + pull)
+    return np.clip(low, 0, shares), np.clip(high, shares, 1)
 
 
 def modified_wilson(proportion: Proportion, request: Request) -> Interval:

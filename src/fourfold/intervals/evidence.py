@@ -75,6 +75,12 @@ class Evidence(ABC):
             else rows / self.sample.design_effect(self.gradient(), exposure)
         )
 
+    def cluster_inflation(self, request: Request) -> float:
+        """How many times clusters multiply the squared width: their design effect, and Student's t."""
+        if self.freedom is None:
+            return 1.0
+        return self.sample.design_effect(self.gradient()) * (request.critical(self.freedom) / request.z) ** 2
+
     def proportion(self) -> Proportion | None:
         """The value as successes among trials, if that is what it is."""
         return None

@@ -1,16 +1,23 @@
 """The document that a result object shows when it is printed."""
 
+from collections.abc import Sequence
 from functools import singledispatch
-from importlib import import_module
 from typing import Any
 
-from fourfold.errors import counted, quoted
+from fourfold.errors import counted, listing, quoted
 from fourfold.evaluation.confusion import Confusion
+from fourfold.evaluation.estimate import group_name
 from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.study.by_label import ByLabel
+from fourfold.evaluation.study.gate import Gate
+from fourfold.evaluation.study.groups import Groups, GroupTable
+from fourfold.evaluation.study.label_calls import LabelCalls
 from fourfold.evaluation.tables import Summary, Table
-from fourfold.evaluation.wording import exact, figure
+from fourfold.evaluation.wording import amount, exact, figure
 from fourfold.reports.document import Block, Document, Grid, Paragraph, Section
-from fourfold.reports.estimate_grids import metric_grid
+from fourfold.reports.estimate_grids import MOST_ROWS, metric_grid
+from fourfold.reports.gate import gate_blocks
+from fourfold.reports.groups import group_table_blocks
 from fourfold.reports.matrix import matrix_blocks
 
 _MOST_ROWS = 20
@@ -23,8 +30,8 @@ def document_of(result: Any) -> Document:
     raise TypeError(f"{type(result).__name__} has no report")
 
 
-def _untitled(*blocks: Block) -> Document:
-    return Document("", [Section("", blocks)])
+def _untitled(*blocks: Block, notes: Sequence[str] = ()) -> Document:
+    return Document("", [Section("", blocks)], list(notes))
 
 
 @document_of.register
@@ -55,7 +62,7 @@ def _(summary: Summary) -> Document:
     ]
     if len(summary) > len(shown):
         blocks.append(Paragraph(f"And {len(summary) - len(shown):,} more; to_polars() has all."))
-    return Document("", [Section("", blocks)], list(summary.notes))
+    return _untitled(*blocks, notes=summary.notes)
 
 
 @document_of.register
@@ -82,6 +89,33 @@ def _(table: Table) -> Document:
     return _untitled(*blocks)
 
 
-# These register further results, and so need `document_of` to exist first.
-for _module in ("study_results",):
-    import_module(f"fourfold.reports.{_module}")
+@document_of.register(ByLabel)
+def _(judged: ByLabel[Any]) -> Document:
+    header = ["Label", "Positives"]
+    rows = [[str(label), f"{size:,}"] for label, size in judged.positives.items()]
+    if isinstance(judged, LabelCalls):
+        header += ["Cut-off", "TP", "FP", "FN", "TN"]
+        for number, cut in enumerate(judged.thresholds.values()):
+            table = judged._one(number)
+            rows[number] += [exact(cut), *map(amount, (table.tp, table.fp, table.fn, table.tn))]
+    grid = Grid(header, rows, "l" + "r" * (len(header) - 1), most_rows=MOST_ROWS)
+    return _untitled(Paragraph(f"{type(judged).__name__}: {judged.audit}"), grid)
+
+
+@document_of.register
+def _(groups: Groups) -> Document:
+    kind = type(next(iter(groups.values()))).__name__
+    names = listing([group_name(group) for group in groups], 20)
+    return _untitled(
+        Paragraph(f"{counted(len(groups), 'group')} by {listing(groups.by)}, each a {kind}: {names}.")
+    )
+
+
+@document_of.register
+def _(table: GroupTable) -> Document:
+    return _untitled(*group_table_blocks(table), notes=table.notes)
+
+
+@document_of.register
+def _(gate: Gate) -> Document:
+    return _untitled(*gate_blocks(gate))

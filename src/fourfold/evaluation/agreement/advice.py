@@ -17,8 +17,8 @@ from fourfold.formulas.many_raters import BeyondChance, fleiss
 from fourfold.formulas.rated_items import Coefficient, Items, entries_of
 from fourfold.inputs.classes import Stated
 from fourfold.inputs.numbers import Weights
+from fourfold.intervals.closed_forms import wilson_limits
 from fourfold.intervals.interval import Request
-from fourfold.intervals.many_shares import wilson_limits
 
 # The entries that may be read in all, to find the coefficient without each rater.
 _BUDGET = 100_000_000

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.counting import rating_sheet
-from fourfold.counting.encoding import Coded, encode_ids
+from fourfold.counting.encoding import Coded, row_clusters
 from fourfold.counting.rating_sheet import Sheet, ids_in_order, per_item
 from fourfold.errors import InputError, counted, listing, quoted
 from fourfold.inputs.classes import Stated
@@ -38,7 +38,7 @@ def _described(sheet: Sheet, columns: dict[str, Any]) -> Sheet:
                 f"`item=` repeats an id in {counted(len(codes) - len(ids), 'row')}, first "
                 f"{quoted(str(ids[codes[row]]))} in row {row + 1:,}. A table has one row for each item."
             )
-    cluster = encode_ids(columns["cluster"], "`cluster=`") if "cluster" in columns else None
+    cluster = row_clusters(columns)
     return replace(sheet, ids=ids, weights=row_weights(columns), cluster=cluster)
 
 
@@ -87,7 +87,7 @@ def counts_sheet(wide: Wide, item: Any, stated: Stated, **design: Any) -> Sheet:
 def long_sheet(columns: dict[str, Any], stated: Stated, repeats: str | None) -> Sheet:
     item, weights = ids_in_order(columns["item"], "item"), row_weights(columns)
     rater, raters = rating_sheet.raters_by_name(ids_in_order(columns["rater"], "rater"))
-    cluster = encode_ids(columns["cluster"], "`cluster=`") if "cluster" in columns else None
+    cluster = row_clusters(columns)
     loose = Sheet(
         item.codes[:0],
         rater,

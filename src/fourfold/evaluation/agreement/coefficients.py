@@ -22,10 +22,6 @@ _MAX_MARGINS = 40_000_000
 _MAX_RATIO_VALUES = 20_000
 
 
-def variant_of(weights: AgreementWeights) -> str | None:
-    return None if weights.name == "unweighted" else weights.name
-
-
 def rating_pairs(panel: Panel) -> int:
     """How many pairs of ratings the distinct items hold."""
     ratings = panel.by_rater.patterns.items.ratings
@@ -91,9 +87,7 @@ class Coefficients:
         """Per cent agreement, as a share: how often two ratings of an item match."""
         credit = self._credit(weights)
         make = partial(many_raters.Observed, weights=credit)
-        return RatingsEvidence(many_raters.agreement, self._panel.anonymous, make).estimate(
-            variant_of(credit)
-        )
+        return RatingsEvidence(many_raters.agreement, self._panel.anonymous, make).estimate(credit.variant)
 
     def fleiss(self, weights: Any = None, *, label: Any = None, scale: str = "landis-koch") -> Estimate:
         """Fleiss' kappa, or with `label` that of one class against the rest."""
@@ -120,7 +114,7 @@ class Coefficients:
         check_choice("scale", scale, SCALES)
         credit = self._credit(weights)
         make = partial(many_raters.BeyondChance, metric=metric, weights=credit)
-        return RatingsEvidence(metric, self._panel.anonymous, make).estimate(variant_of(credit), None, scale)
+        return RatingsEvidence(metric, self._panel.anonymous, make).estimate(credit.variant, None, scale)
 
     def conger(self, weights: Any = None, *, scale: str = "landis-koch") -> Estimate:
         """Conger's kappa: Cohen's for any number of raters, each with their own shares of the classes."""
@@ -132,9 +126,7 @@ class Coefficients:
                 f"Conger's kappa is limited to {_MAX_MARGINS:,} raters times classes. Use Fleiss'."
             )
         make = partial(many_raters.Conger, weights=credit)
-        return RatingsEvidence(many_raters.conger, panel.by_rater, make).estimate(
-            variant_of(credit), None, scale
-        )
+        return RatingsEvidence(many_raters.conger, panel.by_rater, make).estimate(credit.variant, None, scale)
 
     def light(self, weights: Any = None, *, scale: str = "landis-koch") -> Estimate:
         """Light's kappa: the mean Cohen's kappa of the pairs of raters who share two or more items."""
@@ -226,4 +218,4 @@ def mean_kappa(
         rows=layout.patterns.weights.rows,
         pooled=pooled,
     )
-    return RatingsEvidence(metric, layout, make).estimate(variant_of(weights), None, scale)
+    return RatingsEvidence(metric, layout, make).estimate(weights.variant, None, scale)

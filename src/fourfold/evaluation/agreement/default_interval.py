@@ -51,9 +51,7 @@ def _limits(evidence: "RatingsEvidence", request: Request) -> Limits:
     sample, gradient = evidence.sample, evidence.gradient()
     if evidence.is_measured and evidence.spread.variance > 0 and evidence.value < 1:
         return partial(_on_log_scale, evidence)
-    inflation = 1.0
-    if sample.freedom is not None:
-        inflation = sample.design_effect(gradient) * (request.critical(sample.freedom) / request.z) ** 2
+    inflation = evidence.cluster_inflation(request)
     if evidence.spread.information >= _LARGE:
         return partial(_skewed, evidence.value, sample, gradient, inflation)
     panel, items = evidence.layout.panel, evidence.layout.patterns.items

@@ -16,8 +16,8 @@ from fourfold.formulas.arrays import Array, sum_by
 from fourfold.formulas.rater_pairs import RaterPairs
 from fourfold.inputs.classes import Stated
 from fourfold.inputs.labels import Label
+from fourfold.intervals.closed_forms import wilson_limits
 from fourfold.intervals.interval import Request
-from fourfold.intervals.many_shares import wilson_limits
 
 # Up to this many raters, each pair gets the interval that its own Confusion would give.
 FEW_RATERS = 20

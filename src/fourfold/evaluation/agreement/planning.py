@@ -11,7 +11,6 @@ import numpy as np
 from fourfold.counting.combinations import Counts
 from fourfold.counting.encoding import Coded
 from fourfold.errors import InputError, check_choice, counted
-from fourfold.evaluation.agreement.coefficients import variant_of
 from fourfold.evaluation.confusion import Confusion, Origin
 from fourfold.evaluation.wording import Text, exact, figure, percent
 from fourfold.formulas import chance_corrected
@@ -177,7 +176,7 @@ def _from_margins(
         raise InputError(
             "With these `weights=` every pair of classes agrees, so there is no kappa to plan for."
         )
-    return _Outlook(float(expected), variance, variant_of(credit), cells, classes)
+    return _Outlook(float(expected), variance, credit.variant, cells, classes)
 
 
 def _for_kappa(outlook: _Outlook, weights: Any, half_width: float, request: Request) -> Plan:

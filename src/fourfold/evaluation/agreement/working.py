@@ -6,8 +6,7 @@ import numpy as np
 
 from fourfold.errors import counted, quoted
 from fourfold.evaluation.agreement.panel import Layout
-from fourfold.evaluation.table_working import equation
-from fourfold.evaluation.wording import amount, figure
+from fourfold.evaluation.wording import amount, and_more, equation, figure
 from fourfold.formulas.arrays import Array, dot
 from fourfold.formulas.intraclass import FORMS, Intraclass
 from fourfold.formulas.krippendorff import Alpha, OrdinalAlpha, WeightedAlpha
@@ -26,7 +25,7 @@ def working(coefficient: Coefficient, metric: Metric, layout: Layout, value: flo
 
 def _listed(names: list[str], values: Array) -> list[str]:
     lines = [f"  {name}: {figure(value)}" for name, value in zip(names, values[:_MOST_LINES], strict=False)]
-    return lines + [f"  and {len(values) - _MOST_LINES:,} more"] * (len(values) > _MOST_LINES)
+    return lines + and_more(len(values) - _MOST_LINES)
 
 
 def _class_names(layout: Layout) -> list[str]:

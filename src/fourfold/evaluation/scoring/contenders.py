@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.counting.combinations import count_combinations
-from fourfold.counting.encoding import Coded, encode, encode_ids
+from fourfold.counting.encoding import Coded, encode, row_clusters
 from fourfold.counting.ranking import rows_with
 from fourfold.errors import InputError, warn
 from fourfold.evaluation.confusion import Confusion
@@ -90,7 +90,7 @@ class LabelledModels:
 
     def __init__(self, columns: dict[str, Column], models: Mapping[str, Column], stated: Stated) -> None:
         truth, weights = encode(columns["truth"], "truth"), row_weights(columns)
-        cluster = encode_ids(columns["cluster"], "`cluster=`") if "cluster" in columns else None
+        cluster = row_clusters(columns)
         coded = {name: encode(column, f"The prediction {name!r}") for name, column in models.items()}
         if stated.labels is None:
             for name, column in coded.items():

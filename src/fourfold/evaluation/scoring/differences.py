@@ -13,8 +13,7 @@ from fourfold.errors import InputError
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.joint import JointEvidence, Part, SharedRows
 from fourfold.evaluation.scoring.difference_interval import correlation, difference_interval, p_value_of
-from fourfold.evaluation.table_working import equation
-from fourfold.evaluation.wording import figure
+from fourfold.evaluation.wording import equation, figure
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.paired_tests import McNemar, mcnemar
 from fourfold.intervals.closed_forms import wald

@@ -116,9 +116,6 @@ def _cells_of_whole_rows(judged: Any, estimate: Estimate, question: Question) ->
         return cells_in_scores(judged._true_scores, everyone)
     if estimate.metric == "ece":
         return cells_in_scores(judged._top[1], judged._top[0] == judged._true_classes)
-    if estimate.metric == "top_k_accuracy":
-        hits = judged._places < question.options["k"]
-    else:
-        wrong = rows.scores != rows.is_positive
-        hits = ~(wrong if rows.fates is None else wrong & (rows.fates == USED)).any(axis=0)
+    is_top_k = estimate.metric == "top_k_accuracy"
+    hits = judged._places < question.options["k"] if is_top_k else rows.all_right()
     return cells_at_threshold(estimate, hits_table(hits, rows.shared), everyone, hits)

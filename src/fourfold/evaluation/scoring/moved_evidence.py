@@ -1,7 +1,6 @@
 """Precision over all thresholds, where positives have another share."""
 
 from dataclasses import replace
-from functools import cached_property
 from math import nan
 from typing import Any
 
@@ -11,20 +10,20 @@ from fourfold.counting.ranking import Ranking
 from fourfold.counting.score_counts import sweep_of
 from fourfold.evaluation.ranking_evidence import RankingEvidence
 from fourfold.evaluation.scoring.bands import band_edges, banded_at
-from fourfold.evaluation.table_working import equation
-from fourfold.evaluation.wording import exact, figure
+from fourfold.evaluation.wording import equation, exact, figure
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.base_rates import gradient_before_moving, moved_sweep
 from fourfold.formulas.ranking import Sweep, average_precision, average_precision_gradient
 from fourfold.intervals.interval import Interval, Request
 from fourfold.intervals.resampling import dirichlet_draws, percentile_interval
-from fourfold.intervals.sample import Sample, Spread
+from fourfold.intervals.sample import Sample
 
 _BANDS_A_CLASS = 80
 
 
 class MovedAveragePrecisionEvidence(RankingEvidence):
     metric = average_precision
+    streamed = False
 
     def __init__(self, ranking: Ranking, prevalence: float) -> None:
         self.ranking, self.prevalence = ranking, prevalence
@@ -45,21 +44,13 @@ class MovedAveragePrecisionEvidence(RankingEvidence):
             np.concatenate(slopes), self.sample.totals, is_positive, self.prevalence
         )
 
-    @cached_property
-    def spread(self) -> Spread:
-        """A slope here depends on the whole sweep, so it cannot be taken stretch by stretch."""
-        return self.sample.spread(self.gradient())
-
     def default(self, request: Request) -> Interval:
         """At a low prevalence the few highest negatives decide the value, so no normal interval holds.
 
         The lower limit allows for an unseen negative above every score and an unseen positive below
         them all; the upper limit for the reverse.
         """
-        inflation = 1.0
-        if self.freedom is not None:
-            inflation = self.sample.design_effect(self.gradient())
-            inflation *= (request.critical(self.freedom) / request.z) ** 2
+        inflation = self.cluster_inflation(request)
         if not inflation < np.inf:
             return request.answer(nan, nan, "none")
         edges = band_edges(self.ranking, _BANDS_A_CLASS)

@@ -15,8 +15,8 @@ from fourfold.evaluation.wording import exact
 from fourfold.formulas import per_class
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.base_rates import moved_sweep, precision_from_ratio
+from fourfold.intervals.closed_forms import wilson_limits
 from fourfold.intervals.interval import Request
-from fourfold.intervals.many_shares import wilson_limits
 
 if TYPE_CHECKING:
     from fourfold.evaluation.scores import Scores

@@ -1,23 +1,21 @@
 """The partial AUC and its interval."""
 
 from dataclasses import replace
-from functools import cached_property
 from math import nan
 from typing import Any
 
 import numpy as np
 
 from fourfold.counting.ranking import Ranking
+from fourfold.counting.score_counts import sweep_of
 from fourfold.errors import InputError
 from fourfold.evaluation.ranking_evidence import RankingEvidence
-from fourfold.evaluation.table_working import equation
-from fourfold.evaluation.wording import figure
+from fourfold.evaluation.wording import equation, figure
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.partial_area import Strip, partial_auc, partial_auc_gradient
 from fourfold.formulas.ranking import Sweep
 from fourfold.inputs.numbers import as_number
 from fourfold.intervals.interval import Interval, Request
-from fourfold.intervals.sample import Spread
 
 
 def as_range(value: Any, argument: str) -> tuple[float, float]:
@@ -30,6 +28,7 @@ def as_range(value: Any, argument: str) -> tuple[float, float]:
 
 class PartialAucEvidence(RankingEvidence):
     metric = partial_auc
+    streamed = False
 
     def __init__(self, ranking: Ranking, strip: Strip, standardize: bool) -> None:
         self.ranking, self.strip, self.standardize = ranking, strip, standardize
@@ -46,19 +45,12 @@ class PartialAucEvidence(RankingEvidence):
         return self._shown(0.0), self._shown(self.strip.width)
 
     def statistic(self, counts: Array) -> Array:
-        distinct = counts.shape[-1] // 2
-        sweep = Sweep.of(counts[..., :distinct], counts[..., distinct:])
-        return np.asarray(self._shown(partial_auc(sweep, self.strip)))
+        return np.asarray(self._shown(partial_auc(sweep_of(counts), self.strip)))
 
     def slopes(self, sweep: Sweep) -> tuple[Array, Array]:
         stretch = self._shown(1.0) - self._shown(0.0)
         positives, negatives = partial_auc_gradient(sweep, self.strip, self.area)
         return stretch * positives, stretch * negatives
-
-    @cached_property
-    def spread(self) -> Spread:
-        """A slope here depends on the whole sweep, so it cannot be taken stretch by stretch."""
-        return self.sample.spread(self.gradient())
 
     def default(self, request: Request) -> Interval:
         lowest, highest = self.bounds

@@ -14,8 +14,7 @@ from fourfold.counting.ranking import Ranking
 from fourfold.errors import counted
 from fourfold.evaluation.ranking_evidence import RankingEvidence
 from fourfold.evaluation.scoring.bands import banded, net_benefit_interval, share
-from fourfold.evaluation.table_working import equation
-from fourfold.evaluation.wording import amount, exact, figure
+from fourfold.evaluation.wording import amount, and_more, equation, exact, figure
 from fourfold.formulas import probabilities, recalibration
 from fourfold.formulas.arrays import Array, dot, sum_by
 from fourfold.formulas.probabilities import Forecasts
@@ -65,11 +64,7 @@ class ProbabilityEvidence(RankingEvidence):
     def statistic(self, counts: Array) -> Array:
         return np.asarray(self.metric(Forecasts.of_cells(self.ranking.counts.scores, counts), **self.options))
 
-    @cached_property
-    def spread(self) -> Spread:
-        if not isinstance(self.ranking, PackedScores):
-            return self.sample.spread(self.gradient())
-
+    def _streamed_spread(self) -> Spread:
         @np.errstate(all="ignore")
         def moments(forecasts: Forecasts) -> list[float]:
             squares = [effect**2 for effect in self.effects(forecasts)]
@@ -233,7 +228,7 @@ class EceEvidence(ProbabilityEvidence):
             f"  {figure(low, 3)} to {figure(high, 3)}: {figure(gap)}"
             for low, high, gap in zip(edges[:20], edges[1:], self.gaps, strict=False)
         ]
-        more = [f"  and {len(self.gaps) - 20:,} more bins"] * (len(self.gaps) > 20)
+        more = and_more(len(self.gaps) - 20, "bins")
         return ["Observed minus expected positives in each bin:", *steps, *more, *super().working()]
 
 

@@ -1,21 +1,18 @@
 """The gap between a smooth calibration curve and the diagonal, and its interval."""
 
 from dataclasses import replace
-from functools import cached_property
 from math import nan, sqrt
 
 import numpy as np
 
 from fourfold.counting.ranking import Ranking
 from fourfold.evaluation.ranking_evidence import RankingEvidence
-from fourfold.evaluation.table_working import equation
-from fourfold.evaluation.wording import figure, percent
+from fourfold.evaluation.wording import equation, figure, percent
 from fourfold.formulas.arrays import Array, dot, sum_by
 from fourfold.formulas.probabilities import Forecasts
 from fourfold.formulas.smooth_calibration import Lowess, ici
 from fourfold.intervals.closed_forms import wald
 from fourfold.intervals.interval import Interval, Request
-from fourfold.intervals.sample import Spread
 
 # Beyond this many distinct scores, those in each of as many equal steps are pooled at their mean.
 _MOST_SCORES = 10_000
@@ -24,6 +21,7 @@ _MOST_SCORES = 10_000
 class IciEvidence(RankingEvidence):
     metric = ici
     stratified = False
+    streamed = False
 
     def __init__(self, ranking: Ranking, quantile: float | None) -> None:
         self.ranking, self.quantile, self.value = ranking, quantile, nan
@@ -58,10 +56,6 @@ class IciEvidence(RankingEvidence):
         return np.concatenate(
             [(side + own)[self.pool] for side in self.smoother.effects(f, pull * np.sign(gaps))]
         )
-
-    @cached_property
-    def spread(self) -> Spread:
-        return self.sample.spread(self.gradient())
 
     def interval(self, request: Request) -> Interval:
         # Noise alone takes the curve off the diagonal, so the estimate runs high.

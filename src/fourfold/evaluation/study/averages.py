@@ -15,8 +15,7 @@ from fourfold.evaluation.joint import JointEvidence, Part, SharedRows
 from fourfold.evaluation.row_cells import cells_at_threshold
 from fourfold.evaluation.study.default_intervals import average_interval
 from fourfold.evaluation.table_evidence import PooledEvidence
-from fourfold.evaluation.table_working import equation
-from fourfold.evaluation.wording import amount, figure
+from fourfold.evaluation.wording import amount, and_more, equation, figure
 from fourfold.formulas import per_class
 from fourfold.formulas.arrays import Array, dot, sum_by
 from fourfold.formulas.metric import Metric
@@ -75,7 +74,7 @@ class AverageEvidence(JointEvidence):
             + (f" * {figure(shares[at] / shares.sum())}" if len(shares) else "")
             for at, part in enumerate(self.parts[: min(averaged, _MOST_STEPS)])
         ]
-        steps += [f"  and {averaged - _MOST_STEPS:,} more"] * (averaged > _MOST_STEPS)
+        steps += and_more(averaged - _MOST_STEPS)
         steps += [f"  and {among - averaged:,} never predicted, as 0"] * (among > averaged)
         filled = "sum of these" if len(shares) else f"{figure(self.values.sum())} / {among:,}"
         lead = f"{self.metric.name} = {self.metric.text}, {_HOW[self.how]}:"

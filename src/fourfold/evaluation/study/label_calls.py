@@ -25,7 +25,6 @@ from fourfold.formulas import many
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.metric import Metric
 from fourfold.inputs.classes import Stated
-from fourfold.inputs.fates import USED
 from fourfold.inputs.labels import Label, as_label
 from fourfold.inputs.numbers import as_number
 
@@ -158,10 +157,7 @@ class LabelCalls(ClassMetrics, ByLabel[Confusion]):
     def subset_accuracy(self) -> Estimate:
         """The share of rows in which every known label is right."""
         rows = self._rows.used
-        wrong = rows.scores != rows.is_positive
-        if rows.fates is not None:
-            wrong &= rows.fates == USED
-        share = fraction_of(many.subset_accuracy, hits_table(~wrong.any(axis=0), rows.shared))
+        share = fraction_of(many.subset_accuracy, hits_table(rows.all_right(), rows.shared))
         return replace(share, threshold=self._common_threshold)
 
     def summary(self, confidence: float = 0.95, method: str | None = None) -> Summary:

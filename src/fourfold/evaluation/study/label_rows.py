@@ -97,6 +97,13 @@ class LabelRows:
         rows = self if kept is None or kept.all() else self.take(kept.nonzero()[0])
         return rows if rows.fates is None or rows.fates.any() else replace(rows, fates=None)
 
+    def all_right(self) -> Array:
+        """For calls in place of scores: the rows in which every known label is right."""
+        wrong = self.scores != self.is_positive
+        if self.fates is not None:
+            wrong &= self.fates == USED
+        return np.asarray(~wrong.any(axis=0))
+
     def pooled(self) -> "LabelRows":
         """Every cell as a row of one label, for the micro average."""
         scores, is_positive = self.scores.reshape(1, -1), self.is_positive.reshape(1, -1)

@@ -10,7 +10,7 @@ from fourfold.counting.encoding import Coded, encode
 from fourfold.counting.label_columns import by_label
 from fourfold.counting.ranking import rows_by_value, rows_with
 from fourfold.errors import InputError, counted, listing, quoted
-from fourfold.evaluation.scored_truth import settle_sides, truth_fates
+from fourfold.evaluation.scored_truth import labels_by_code, settle_sides, truth_fates
 from fourfold.evaluation.tabulate import labels_in_use
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.classes import Stated, refuse_scores_as_labels
@@ -177,10 +177,7 @@ def _from_columns(columns: list[Coded], stated: Stated) -> Truth:
     """All columns are read alike, so that -1 cannot mean "no" in one and "unsure" in the next."""
     if len({len(column.codes) for column in columns}) > 1:
         raise InputError("The truth columns differ in length. Give each one value a row.")
-    seen = [
-        {code: as_label(column.values[code]) for code, rows in enumerate(rows_by_value(column)) if rows}
-        for column in columns
-    ]
+    seen = [labels_by_code(column) for column in columns]
     values = dict.fromkeys(label for each in seen for label in each.values())
     known = tuple(label for label in values if label is not None and label not in stated.ignore)
     if len(known) > 2 or (known and stated.positive is None and not conventional_pair(known)):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.counting.blocks import BLOCK, blocks, in_parallel
-from fourfold.counting.encoding import Coded, join
+from fourfold.counting.blocks import BLOCK, blocks, filled, in_parallel, sort_in_place
+from fourfold.counting.encoding import Coded, distinct_and_places, join
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.numbers import Weights
@@ -41,18 +41,20 @@ def _count_keys(codes: list[Array], shape: list[int], weights: Weights | None) -
         )
     if weights is None and size <= BLOCK < rows:
         counts = _count_in_blocks(codes, shape)
+    elif weights is None and size > rows > BLOCK:
+        occurring, counts = _count_by_sorting(codes, shape)
     else:
         index = _keys(codes, shape, np.intp)
         if size > 4 * rows + 4096:
-            occurring, index = np.unique(index, return_inverse=True)
+            occurring, index = distinct_and_places(index)
         if weights is None:
             counts = np.bincount(index)
         else:
             weights = weights.sum_by(index, 0)
             counts = weights.rows
-    filled = counts.nonzero()[0]
-    sums = Weights.of_rows(counts[filled].astype(float)) if weights is None else weights.take(filled)
-    return filled if occurring is None else occurring[filled], sums
+    used = counts.nonzero()[0]
+    sums = Weights.of_rows(counts[used].astype(float)) if weights is None else weights.take(used)
+    return used if occurring is None else occurring[used], sums
 
 
 def _keys(codes: list[Array], shape: list[int], dtype: type) -> Array:
@@ -61,6 +63,13 @@ def _keys(codes: list[Array], shape: list[int], dtype: type) -> Array:
         keys = keys * shape[place]
         keys += codes[place].astype(dtype, copy=False)
     return keys
+
+
+def _count_by_sorting(codes: list[Array], shape: list[int]) -> tuple[Array, Array]:
+    keys = filled(len(codes[0]), np.intp, lambda at: _keys([column[at] for column in codes], shape, np.intp))
+    sort_in_place(keys)
+    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+    return keys[starts], np.diff(starts, append=len(keys))
 
 
 def _count_in_blocks(codes: list[Array], shape: list[int]) -> Array:

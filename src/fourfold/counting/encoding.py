@@ -90,11 +90,18 @@ def _distinct(array: Array) -> Array:
     return np.append(rising[:1], rising[1:][(rising[1:] != rising[:-1]) & (rising[:-1] == rising[:-1])])
 
 
+def distinct_and_places(array: Array) -> tuple[Array, Array]:
+    """As np.unique with `return_inverse`, and far faster on a long array of few values."""
+    if len(array) > BLOCK // 16:
+        values = _distinct(np.concatenate(in_parallel(lambda at: _distinct(array[at]), blocks(len(array)))))
+        if len(values) <= BLOCK:
+            return values, filled(len(array), np.intp, lambda at: values.searchsorted(array[at]))
+    return np.unique(array, return_inverse=True)
+
+
 def _encode_by_sorting(array: Array) -> Coded:
-    values = _distinct(np.concatenate(in_parallel(lambda at: _distinct(array[at]), blocks(len(array)))))
-    if len(values) > BLOCK:
-        return Coded(np.unique(array, return_inverse=True)[1], values)  # type: ignore[arg-type]
-    return Coded(filled(len(array), np.intp, lambda at: values.searchsorted(array[at])), list(values))
+    values, codes = distinct_and_places(array)
+    return Coded(codes, list(values) if len(values) <= BLOCK else values)  # type: ignore[arg-type]
 
 
 def _encode_text(array: Array) -> Coded | None:
@@ -106,7 +113,7 @@ def _encode_text(array: Array) -> Coded | None:
         return np.ascontiguousarray(texts).view(unit).reshape(len(texts), -1)
 
     hashes = filled(len(array), np.uint64, lambda at: np.einsum("ij,j", characters(array[at]), factors))
-    codes, distinct, _ = _encode_by_sorting(hashes)
+    distinct, codes = distinct_and_places(hashes)
     first = np.full(len(distinct), len(array))
     np.minimum.at(first, codes, np.arange(len(array)))
     texts, order = array[first], first.argsort()

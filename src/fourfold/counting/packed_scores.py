@@ -21,6 +21,7 @@ from fourfold.inputs.numbers import Weights
 
 Result = TypeVar("Result")
 _KEY_TYPES: dict[int, np.dtype[Any]] = {4: np.dtype(np.uint32), 8: np.dtype(np.uint64)}
+_COUNTING = np.arange(1.0, 2 * BLOCK + 1)
 
 
 def _pack(scores: Array, is_positive: Array, below_zero: bool, keys: Array) -> None:
@@ -56,14 +57,14 @@ class _Stretch(NamedTuple):
             keys, flagged = keys[:1], np.array([len(keys)], dtype=float)
         else:
             positives = _classes(keys).astype(float)
-            tp, flagged = positives.cumsum(), np.arange(1.0, len(keys) + 1)
+            tp, flagged = np.add.accumulate(positives), _COUNTING[: len(keys)]
             changes = (keys[1:] ^ keys[:-1]) > 1
             if np.count_nonzero(changes) < len(changes):
                 ends = np.append(changes, True).nonzero()[0]
                 keys, tp, flagged = keys[ends], tp[ends], flagged[ends]
         fp = flagged - tp
         if len(keys) == len(self.keys):
-            negatives = 1 - positives
+            negatives = 1.0 - positives
         else:
             positives, negatives = _rises(tp), _rises(fp)
         if self.positives_before or self.negatives_before:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fourfold.counting.blocks import gathered
 from fourfold.counting.encoding import Coded, encode, encode_ids, join
 from fourfold.errors import InputError, counted, quoted
 from fourfold.formulas.arrays import Array
@@ -172,11 +173,13 @@ def _polars_texts(column: Column) -> Coded | None:
 
     if column.dtype not in (pl.String, pl.Categorical) or column.has_nulls():
         return None
-    ids = column.unique(maintain_order=True).cast(pl.String)
+    rows = column.to_frame("id").lazy().with_row_index()
+    first = rows.select(pl.col("index").min().over("id")).collect().to_series().to_numpy()
+    is_first = first == np.arange(len(first))
+    ids = column.filter(is_first).cast(pl.String)
     if (ids.str.strip_chars() == "").any():
         return None
-    codes = column.cast(pl.String).cast(pl.Enum(ids)).to_physical().to_numpy()
-    return Coded(codes.astype(np.intp), ids.to_numpy())
+    return Coded(gathered(is_first.cumsum() - 1, first), ids.to_numpy())
 
 
 def raters_by_name(rater: Coded) -> tuple[Array, tuple[str, ...]]:

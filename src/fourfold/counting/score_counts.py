@@ -1,7 +1,7 @@
 """The positives and negatives at each distinct score, with their weights and clusters."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -14,6 +14,7 @@ from fourfold.formulas.arrays import Array
 from fourfold.formulas.ranking import Sweep
 from fourfold.formulas.tally import FOUR_CELLS
 from fourfold.inputs.numbers import Weights
+from fourfold.intervals.sample import Clusters, Sample
 
 Result = TypeVar("Result")
 
@@ -76,6 +77,17 @@ class ScoreCounts:
     @cached_property
     def sweep(self) -> Sweep:
         return sweep_of(self.weights.totals)
+
+    @cached_property
+    def sample(self) -> Sample:
+        rows = self.membership
+        clusters = rows and Clusters(rows.cluster.codes, rows.cell, rows.weights.totals)
+        return Sample(self.weights.totals, self.weights.squares, None, clusters)
+
+    @cached_property
+    def sample_by_class(self) -> Sample:
+        """With the size of each class held fixed."""
+        return replace(self.sample, strata=np.arange(2, dtype=np.uint8).repeat(len(self.scores)))
 
     def map_sweeps(self, work: Callable[[Sweep], Result]) -> list[Result]:
         return self.map_scores(lambda _, sweep: work(sweep))

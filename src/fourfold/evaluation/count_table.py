@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.counting.encoding import Coded
+from fourfold.counting.encoding import Coded, distinct_and_places
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.base_rates import class_factors, gradient_before_moving
 from fourfold.formulas.tally import FOUR_CELLS, Cells, Tally
@@ -133,16 +133,14 @@ class CountTable:
         cells = self.cells
         width = cells.classes + cells.strays
         possible = self._possible_cells(width)
-        keys, places = np.unique(
-            np.append(cells.truth * width + cells.predicted, possible), return_inverse=True
-        )
+        keys, places = distinct_and_places(np.append(cells.truth * width + cells.predicted, possible))
         truth, predicted = np.divmod(keys, width)
         if len(keys) <= 2 * _DENSE_CLASSES**2:
             order = self._order_free_of_names(truth, predicted, places[: len(cells.truth)])
             truth, predicted, places = truth[order], predicted[order], order.argsort()[places]
         places, prior_places = np.split(places, [len(cells.truth)])
         weights = self.weights.sum_by(places, len(keys))
-        clusters = self.cluster and Clusters.of(self.cluster.codes, places, self.weights.totals)
+        clusters = self.cluster and Clusters(self.cluster.codes, places, self.weights.totals)
         return Layout(
             Cells(truth, predicted, weights.totals, cells.classes, cells.strays),
             Sample(weights.totals, weights.squares, clusters=clusters),
@@ -152,7 +150,7 @@ class CountTable:
 
     def _possible_cells(self, width: int) -> Array:
         cells = self.cells
-        used = np.union1d(cells.truth, cells.predicted[cells.predicted < cells.classes])
+        used = np.flatnonzero(np.bincount(np.append(cells.truth, cells.predicted))[: cells.classes])
         used = used if len(used) > 1 else np.arange(cells.classes)
         if len(used) <= _DENSE_CLASSES:
             return (used[:, None] * width + used).ravel()

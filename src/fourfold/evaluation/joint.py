@@ -42,7 +42,7 @@ class SharedRows:
     def sample(self) -> Sample:
         """Each row is a cell of its own."""
         weights = self.weights or Weights.of_rows(np.ones(self.size))
-        clusters = self.cluster and Clusters.of(self.cluster.codes, np.arange(self.size), weights.totals)
+        clusters = self.cluster and Clusters(self.cluster.codes, np.arange(self.size), weights.totals)
         strata = None if self.strata is None else self.strata.astype(np.intp)
         return Sample(weights.totals, weights.squares, strata, clusters)
 

@@ -21,7 +21,7 @@ from fourfold.intervals.closed_forms import auc_variance, score_interval, wald
 from fourfold.intervals.evidence import Evidence
 from fourfold.intervals.interval import Interval, Request
 from fourfold.intervals.resampling import batch_sizes, percentiles, redrawer
-from fourfold.intervals.sample import Clusters, Sample, Spread, bessel
+from fourfold.intervals.sample import Sample, Spread, bessel
 
 
 class RankingEvidence(Evidence):
@@ -43,13 +43,10 @@ class RankingEvidence(Evidence):
     def slopes(self, sweep: Sweep) -> tuple[Array, Array]:
         return _GRADIENTS[self.metric](sweep, self.value)
 
-    @cached_property
+    @property
     def sample(self) -> Sample:
         counts = self.ranking.counts
-        strata = np.arange(2, dtype=np.uint8).repeat(len(counts.scores)) if self.stratified else None
-        rows = counts.membership
-        clusters = rows and Clusters.of(rows.cluster.codes, rows.cell, rows.weights.totals)
-        return Sample(counts.weights.totals, counts.weights.squares, strata, clusters)
+        return counts.sample_by_class if self.stratified else counts.sample
 
     @property
     def freedom(self) -> float | None:
@@ -102,18 +99,25 @@ class RankingEvidence(Evidence):
         """The sampling weight of a typical positive and of a typical negative."""
         if isinstance(self.ranking, PackedScores):
             return 1.0, 1.0
-        positive, negative = self.sample.merged(np.arange(2).repeat(len(self.ranking.scores))).row_weights
+        sums = self.ranking.weights.map(lambda cells: cells.reshape(2, -1).sum(axis=1))
+        positive, negative = Sample(sums.totals, sums.squares).row_weights
         return positive, negative
 
+    @cached_property
+    def _safe_spread(self) -> tuple[Spread, float | None]:
+        """The spread for an interval, and its degrees of freedom."""
+        if self.freedom is None:
+            return self.spread, None
+        # The scarcer class sets the uncertainty, and may lie in very few of the clusters.
+        positive = np.arange(len(self.sample.totals)) < len(self.ranking.counts.scores)
+        scarcer = (positive if self.class_sizes[0] <= self.class_sizes[1] else ~positive) * 1.0
+        effect = self.sample.design_effect_of(self.spread, self.spread_of_rows, scarcer)
+        return self.spread._replace(
+            variance=self.spread_of_rows.variance * effect
+        ), self.sample.freedom_among(scarcer)
+
     def _score_interval(self, model: Callable[[float], float], request: Request, method: str) -> Interval:
-        spread, freedom = self.spread, None
-        if self.freedom is not None:
-            # The scarcer class sets the uncertainty, and may lie in very few of the clusters.
-            positive = np.arange(len(self.sample.totals)) < len(self.ranking.counts.scores)
-            scarcer = (positive if self.class_sizes[0] <= self.class_sizes[1] else ~positive) * 1.0
-            gradient, freedom = self.gradient(), self.sample.freedom_among(scarcer)
-            rows = self.sample.unclustered.spread(gradient).variance
-            spread = spread._replace(variance=rows * self.sample.design_effect(gradient, scarcer))
+        spread, freedom = self._safe_spread
         return score_interval(self.value, model, spread, self.bounds, request, method, freedom)
 
 

@@ -62,6 +62,11 @@ class Evidence(ABC):
     def spread(self) -> Spread:
         return self.sample.spread(self.gradient())
 
+    @cached_property
+    def spread_of_rows(self) -> Spread:
+        """As if the rows were not in clusters."""
+        return self.sample.unclustered.spread(self.gradient())
+
     @property
     def se(self) -> float:
         return sqrt(self.spread.variance) if isfinite(self.value) else nan
@@ -72,7 +77,7 @@ class Evidence(ABC):
         return (
             rows
             if self.sample.clusters is None
-            else rows / self.sample.design_effect(self.gradient(), exposure)
+            else rows / self.sample.design_effect_of(self.spread, self.spread_of_rows, exposure)
         )
 
     def cluster_inflation(self, request: Request) -> float:

@@ -7,30 +7,36 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.formulas.arrays import Array, dot, sum_by
+from fourfold.formulas.arrays import Array, dot
 
 # The worst case of clustering counts for as much as this many informative rows.
 _CAUTION = 2
 
 
-class Clusters(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Clusters:
     """How much of each cell belongs to each cluster: one entry a (cluster, cell) pair or row."""
 
-    cluster: Array
+    codes: Array
     cell: Array
     totals: Array
-    size: int
 
-    @classmethod
-    def of(cls, codes: Array, cell: Array, totals: Array) -> "Clusters":
-        """Number the clusters that have rows by what they hold, so row order cannot change a resample."""
+    @cached_property
+    def size(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.codes)))
+
+    @cached_property
+    def cluster(self) -> Array:
+        """The clusters that have rows, numbered by what they hold, so row order cannot change a resample."""
+        codes, cell, totals = self.codes, self.cell, self.totals
         cluster = (np.bincount(codes) > 0).cumsum()[codes] - 1
         contents = [np.bincount(cluster, totals * np.sqrt(cell + shift)) for shift in (np.pi, 100 * np.e)]
         order = np.lexsort([(sums / totals.mean()).astype(np.float32) for sums in contents])
-        return cls(order.argsort()[cluster], cell, totals, len(order))
+        return np.asarray(order.argsort()[cluster])
 
     def sums(self, per_cell: Array) -> Array:
-        return np.bincount(self.cluster, self.totals * per_cell[self.cell], self.size)
+        """By code, with 0 for a code that has no rows."""
+        return np.bincount(self.codes, self.totals * per_cell.take(self.cell))
 
 
 class Spread(NamedTuple):
@@ -87,12 +93,20 @@ class Sample:
         if self.clusters is not None:
             terms = self.clusters.sums(gradient) ** 2
             return Spread.of(terms.sum(), dot(terms, terms), bessel(self.clusters.size))
-        terms = self.squares * gradient**2
-        if self.strata is not None:
-            count = int(self.strata.max()) + 1
-            sizes = sum_by(self.strata, self.totals, count) ** 2 / sum_by(self.strata, self.squares, count)
-            terms = terms * np.array([bessel(size) for size in sizes])[self.strata]
+        terms = self._unbiased_squares * gradient**2
         return Spread.of(terms.sum(), dot(terms, (gradient * self.row_weights) ** 2))
+
+    @cached_property
+    def _unbiased_squares(self) -> Array:
+        if self.strata is None:
+            return self.squares
+        strata = self.strata.astype(np.intp, copy=False)
+        sizes = np.bincount(strata, self.totals) ** 2 / np.bincount(strata, self.squares)
+        return np.asarray(self.squares * np.array([bessel(size) for size in sizes]).take(strata))
+
+    @cached_property
+    def _whole_size(self) -> float:
+        return self.effective_size(np.ones(len(self.totals)))
 
     @np.errstate(invalid="ignore")
     def effective_size(self, exposure: Array) -> float:
@@ -116,9 +130,14 @@ class Sample:
         """How many times clustering multiplies the variance; never less than 1."""
         if self.clusters is None:
             return 1.0
-        exposure = np.ones(len(self.totals)) if exposure is None else exposure
-        worst = self.unclustered.effective_size(exposure) / self.effective_size(exposure)
-        clustered, plain = self.spread(gradient), self.unclustered.spread(gradient)
+        return self.design_effect_of(self.spread(gradient), self.unclustered.spread(gradient), exposure)
+
+    def design_effect_of(self, clustered: Spread, plain: Spread, exposure: Array | None = None) -> float:
+        """The same, from a statistic's spread with the clusters and without them."""
+        if exposure is None:
+            worst = self.unclustered._whole_size / self._whole_size
+        else:
+            worst = self.unclustered.effective_size(exposure) / self.effective_size(exposure)
         if not (clustered.variance > 0 and plain.variance > 0):
             return max(worst, 1.0)
         # A few errors cannot show how errors bunch, so lean towards a cluster counting as one row.

@@ -86,7 +86,7 @@ class Layout:
         sheet, clusters = self.panel.sheet, None
         if sheet.cluster is not None and len(members):
             totals = np.ones(len(members)) if sheet.weights is None else sheet.weights.totals[members]
-            clusters = Clusters.of(sheet.cluster.codes[members], places, totals)
+            clusters = Clusters(sheet.cluster.codes[members], places, totals)
         return Sample(weights.totals, weights.squares, clusters=clusters)
 
 

@@ -45,7 +45,7 @@ def banded(ranking: Ranking, band_of: Callable[[Array], Array], bands: int) -> B
     band = band_of(ranking.scores)
     cell, rows = np.append(band, band + bands), ranking.membership
     weights = ranking.weights.sum_by(cell, 2 * bands)
-    clusters = rows and Clusters.of(rows.cluster.codes, cell[rows.cell], rows.weights.totals)
+    clusters = rows and Clusters(rows.cluster.codes, cell[rows.cell], rows.weights.totals)
     return Bands(Sample(weights.totals, weights.squares, clusters=clusters), weights.rows, sums[2])
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from math import nan
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,6 +20,18 @@ from fourfold.intervals.resampling import dirichlet_draws, percentile_interval
 from fourfold.intervals.sample import Sample
 
 _BANDS_A_CLASS = 80
+# The bands are the same at every prevalence, and a ladder asks at several.
+_BANDS: WeakKeyDictionary[Ranking, Sample] = WeakKeyDictionary()
+
+
+def _bands(ranking: Ranking) -> Sample:
+    if ranking not in _BANDS:
+        edges, counts = band_edges(ranking, _BANDS_A_CLASS), ranking.counts
+        # Precision counts only where recall rises, so a band without positives can join the next.
+        found = counts.sweep.tp[len(counts.scores) - 1 - counts.scores[::-1].searchsorted(edges)]
+        edges = edges[(np.diff(found, prepend=0) > 0) | (edges == edges[-1])]
+        _BANDS[ranking] = banded_at(ranking, edges).sample.unclustered
+    return _BANDS[ranking]
 
 
 class MovedAveragePrecisionEvidence(RankingEvidence):
@@ -53,12 +66,7 @@ class MovedAveragePrecisionEvidence(RankingEvidence):
         inflation = self.cluster_inflation(request)
         if not inflation < np.inf:
             return request.answer(nan, nan, "none")
-        edges = band_edges(self.ranking, _BANDS_A_CLASS)
-        counts = self.ranking.counts
-        # Precision counts only where recall rises, so a band without positives can join the next.
-        found = counts.sweep.tp[len(counts.scores) - 1 - counts.scores[::-1].searchsorted(edges)]
-        edges = edges[(np.diff(found, prepend=0) > 0) | (edges == edges[-1])]
-        bands = banded_at(self.ranking, edges).sample
+        bands = _bands(self.ranking)
         totals, squares = (cells.reshape(2, -1) for cells in (bands.totals, bands.squares))
         typical = squares.sum(axis=1) / totals.sum(axis=1)
         # Half an independent row of each class at each end; a limit leaves out those that would favour it.

@@ -5,13 +5,8 @@ import numpy as np
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 import fourfold as ff
+from benchmarks.data import graded
 from benchmarks.harness import Case
-
-
-def graded(items, raters=5, classes=5):
-    rng = np.random.default_rng(0)
-    truth, guess = rng.integers(classes, size=(items, 1)), rng.integers(classes, size=(items, raters))
-    return np.where(rng.random((items, raters)) < 0.7, truth, guess)
 
 
 def alpha(name, table, target):

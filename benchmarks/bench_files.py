@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 import fourfold as ff
-from benchmarks.data import labelled, scored
+from benchmarks.data import WORDS, labelled, scored
 from benchmarks.harness import Case
 
 ROWS = 10_000_000
@@ -27,7 +27,7 @@ def reading(name, path, frame, columns, numbers=()):
 def cases():
     truth, score = scored(ROWS)
     scores = pl.DataFrame({"truth": truth.astype(np.int8), "score": score})
-    words = pl.Series(["normal", "pneumonia", "effusion", "nodule", "cardiomegaly"])
+    words = pl.Series(WORDS)
     first, second = labelled(ROWS)
     labels = pl.DataFrame({"truth": words.gather(first), "predicted": words.gather(second)})
     with tempfile.TemporaryDirectory() as folder:

@@ -1,7 +1,5 @@
 """What intervals cost: the bootstrap against a peer, and the defaults against the values alone."""
 
-import time
-
 import numpy as np
 import rapidstats
 
@@ -55,7 +53,7 @@ def small_summaries():
         yield Case(
             f"summary() of 1,000 rows, {name}",
             lambda build=build: every_interval(build()),
-            {"50 ms": lambda: time.sleep(0.05)},
+            {"50 ms": 0.05},
             {"50 ms": 1},
             tolerance=None,
         )

@@ -1,10 +1,9 @@
 """From a control's input event to the repainted page, in Chromium, against the real server.
 
-A job is 20 moves of one control. Its yardstick waits for the time that 20 moves are allowed.
+A job is 20 moves of one control. Its yardstick is the time that 20 moves are allowed.
 """
 
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -50,13 +49,16 @@ def moves(name, page, control, values, milliseconds):
     yield Case(
         f"{name}, {MOVES} moves",
         lambda: times.extend(page.evaluate(MOVE, [control, list(map(str, values))])),
-        {allowed: lambda: time.sleep(MOVES * milliseconds / 1e3)},
+        {allowed: MOVES * milliseconds / 1e3},
         {allowed: 1},
         tolerance=None,
     )
-    print(
-        "  The median move takes {:.0f} ms; 95% are within {:.0f} ms.".format(*np.percentile(times, [50, 95]))
-    )
+    if times:
+        print(
+            "  The median move takes {:.0f} ms; 95% are within {:.0f} ms.".format(
+                *np.percentile(times, [50, 95])
+            )
+        )
 
 
 def opened(browser, address):

@@ -17,7 +17,8 @@ FASTEST = "fastest peer"
 class Case:
     name: str
     ours: Job
-    peers: dict[str, Job]
+    peers: dict[str, Job | float]
+    """Each is a job, or the seconds that are allowed."""
     targets: dict[str, float] = field(default_factory=dict)
     """The least speed-up over a peer, or over FASTEST."""
     tolerance: float | None = 1e-9
@@ -64,7 +65,10 @@ def measure(job: Job, budget: float = 1.0) -> Timing:
 
 def run(case: Case) -> list[str]:
     """Print the case's timings, and return the targets that it missed."""
-    ours, peers = measure(case.ours), {name: measure(job) for name, job in case.peers.items()}
+    ours, peers = (
+        measure(case.ours),
+        {name: measure(job) if callable(job) else Timing(None, job, 0) for name, job in case.peers.items()},
+    )
     print(f"\n{case.name}\n  {'fourfold':<24}{ours.seconds * 1e3:>12,.3f} ms{ours.megabytes:>8,.0f} MB")
     ratios = {name: peer.seconds / ours.seconds for name, peer in peers.items()}
     for name, peer in peers.items():

@@ -1,19 +1,23 @@
-"""Time every public call at several sizes, and list the slowest and those that grow too fast.
+"""Time the public calls, the commands and the workbench's requests.
+
+It ends with the slowest jobs and those that grow too fast.
 
     python -m benchmarks.survey [--rows 1000 1000000 10000000] [WORD ...]
 
 With words, only the jobs whose names hold one of them run. The floor is one sort of as many scores.
+Memory is that of this process, so it shows nothing for a command or a request.
 """
 
 import argparse
 import warnings
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
+from benchmarks import survey_calls, survey_programs
 from benchmarks.data import scored
 from benchmarks.harness import measure
-from benchmarks.survey_jobs import jobs
 
 # What ten times the rows may cost. Smaller figures than the least are mostly noise.
 MOST_TIME, MOST_MEMORY = 13, 11
@@ -24,7 +28,7 @@ def survey(rows, words):
     floor = measure(partial(np.sort, scored(rows)[1]), 0.3).seconds
     print(f"\n{f'{rows:,} rows':<62}{'ms':>12}{'MB':>8}{'floors':>9}")
     timings = {}
-    for name, prepare in jobs(rows):
+    for name, prepare in chain(survey_calls.jobs(rows), survey_programs.jobs(rows)):
         if not words or any(word in name for word in words):
             _, seconds, megabytes = measure(prepare(), 0.2)
             print(f"{name:<62}{seconds * 1e3:>12,.2f}{megabytes:>8,.0f}{seconds / floor:>9,.1f}", flush=True)

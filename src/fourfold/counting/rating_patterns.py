@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.counting.combinations import count_combinations
-from fourfold.counting.encoding import Coded, encode
+from fourfold.counting.encoding import Coded, distinct_and_places
 from fourfold.counting.rating_sheet import Sheet
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.rated_items import Items, entries_of
@@ -45,9 +45,9 @@ def count_patterns(sheet: Sheet, ranks: Array, by_rater: bool) -> Patterns:
     if sheet.times is not None:
         hashes *= sheet.times.astype(np.uint64)
     members = np.flatnonzero(np.diff(sheet.bounds))
-    places, sums, _ = encode(np.add.reduceat(hashes, sheet.bounds[members]), "ratings")
+    sums, places = distinct_and_places(np.add.reduceat(hashes, sheet.bounds[members]))
     del hashes
-    places, size = places.astype(np.intp, copy=False), len(sums)
+    size = len(sums)
     examples = np.zeros(size, np.intp)
     examples[places] = members
     entries, owner = entries_of(sheet.bounds, examples)

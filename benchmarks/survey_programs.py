@@ -1,0 +1,83 @@
+"""The survey's jobs outside Python: whole commands, and requests to a running workbench."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack
+from functools import cache, partial
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import numpy as np
+import polars as pl
+
+from benchmarks.data import WORDS, graded, sampling_weights, scored
+from scripts.running_workbench import running_workbench
+
+SCORED = "rows.csv --truth truth --score score"
+COMMANDS = [
+    "--version",
+    "demo",
+    "table 20,5;10,15",
+    f"evaluate {SCORED}",
+    *(f"evaluate {SCORED} {option}" for option in ("--weight weight", "--cluster patient", "--by A")),
+    f"evaluate {SCORED} --prevalence 0.02",
+    f"evaluate {SCORED} --out report.html",
+    "evaluate rows.csv --truth A --predicted B",
+    f"compare {SCORED} --score other",
+    f"threshold {SCORED} --recall 0.8",
+    "agree rows.csv --raters A,B,C",
+]
+REQUESTS = ("columns", "views", "rows", "report", "download")
+
+
+def write_rows(path, rows):
+    (truth, score), rng = scored(rows), np.random.default_rng(1)
+    columns = {
+        "truth": truth,
+        "score": score,
+        "other": (score + rng.random(rows)) / 2,
+        "weight": sampling_weights(rows),
+        "patient": rng.integers(rows // 10, size=rows),
+        **{
+            name: pl.Series(WORDS).gather(codes) for name, codes in zip("ABC", graded(rows, 3).T, strict=True)
+        },
+    }
+    pl.DataFrame(columns).write_csv(path)
+    return path
+
+
+def fetch(address, path, settings=None):
+    parts, connection = urlsplit(address), HTTPConnection(urlsplit(address).netloc)
+    body = settings and json.dumps(settings)
+    connection.request("POST" if body else "GET", f"{parts.path.rpartition('/')[0]}/{path}", body)
+    with connection.getresponse() as reply:
+        text = reply.read().decode()
+    assert reply.status == 200, text
+    return text
+
+
+def jobs(rows):
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as running:
+        file = cache(lambda: write_rows(Path(folder, "rows.csv"), rows))
+        address = cache(lambda: running.enter_context(running_workbench(file())))
+
+        def command(line):
+            words = [sys.executable, "-m", "fourfold", *line.split()]
+            return partial(subprocess.run, words, cwd=file().parent, capture_output=True, check=True)
+
+        def request(name):
+            key = re.search(r'data-given="(\w+)"', fetch(address(), "data"))[1]
+            settings = {"file": key, "job": "scores", "truth": "truth", "score": "score", "header": "on"}
+            settings |= {"cell": "fp", "ending": ".html"}
+            # Each request is at a new threshold, as when the line is dragged.
+            rng = np.random.default_rng(0)
+            return lambda: fetch(address(), f"api/{name}", settings | {"threshold": str(rng.random())})
+
+        for line in COMMANDS:
+            yield f"command: {line.replace(f' {SCORED}', '')}", partial(command, line)
+        for name in REQUESTS:
+            yield f"workbench: {name}", partial(request, name)

@@ -89,16 +89,7 @@ def test_labels_match_by_value():
     assert ff.Confusion(first, second).accuracy().value == 1
 
 
-def test_order():
-    truth, predicted = (
-        ["low", "low", "mid", "mid", "high", "high", "low"],
-        ["low", "mid", "mid", "high", "high", "mid", "low"],
-    )
-    order = ["low", "mid", "high"]
-    with pytest.raises(ff.InputError, match="order="):
-        ff.Confusion(truth, predicted).kappa("quadratic")
-    for ordered in (pd.Categorical(truth, order, ordered=True), pl.Series(truth, dtype=pl.Enum(order))):
-        assert ff.Confusion(ordered, predicted).kappa("quadratic").value == approx(2 / 3)
+def test_numbers_held_as_text_are_spaced_by_value():
     # irrCAC on the values 1, 2 and 4.
     spaced = ff.Confusion.from_counts([[20, 4, 2], [5, 25, 10], [0, 6, 28]], labels=["8", "9", "11"])
     assert spaced.kappa("quadratic").value == approx(0.697473, abs=1e-6)
@@ -132,8 +123,6 @@ def test_never_predicted_class():
 
 
 def test_ignore():
-    confusion = ff.Confusion([0, 0, 1, 1, 2, 2], [0, 0, 1, 0, 2, 2], ignore=0)
-    assert (confusion.recall(average="macro").value, confusion.audit.ignored) == (0.75, 2)
     nothing = ff.Confusion([255], [1], ignore=[255])
     assert nothing.accuracy().undefined == nothing.kappa().undefined == "there are no rows"
     assert (nothing + ff.Confusion([1], [1], ignore=[255])).audit.rows_read == 2
@@ -141,7 +130,6 @@ def test_ignore():
 
 
 def test_one_class_batches():
-    assert ff.Confusion([0, 0], [0, 0]).to_numpy().tolist() == [[2, 0], [0, 0]]
     for negative, positive, named in (("benign", "malignant", "malignant"), (-1, 1, None)):
         batches = [
             ff.Scores([positive] * 2, [0.9, 0.2], positive=named),

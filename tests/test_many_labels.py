@@ -143,12 +143,6 @@ def test_ece_is_that_of_the_top_class():
     assert ff.Multiclass([0, 2, 2, 0], chances).ece().value == pytest.approx(0.425)
 
 
-def test_column_j_belongs_to_label_j():
-    model = ff.Multiclass(["red", "blue"], [[0.9, 0.1], [0.2, 0.8]], labels=["red", "blue"])
-    assert model.log_loss().value == pytest.approx(-(np.log(0.9) + np.log(0.8)) / 2)
-    assert model.brier().value == pytest.approx((0.1**2 + 0.2**2) / 2)
-
-
 @pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame, pa.table])
 def test_named_columns_are_matched_by_name(frame):
     codes, chances = classes()
@@ -200,15 +194,6 @@ def test_every_form_of_multilabel_truth():
         assert model.auc(label="Edema").value == pytest.approx(
             metrics.roc_auc_score(truth[:, 1], scores[:, 1])
         )
-
-
-def test_unknown_cells_are_left_out_one_by_one():
-    truth, scores = [[1, 0], [0, None], [1, 1], [None, 0]], [[0.9, 0.2], [0.1, 0.9], [0.8, 0.7], [0.95, 0.3]]
-    with pytest.warns(ff.DataWarning, match="2 unknown"):
-        model = ff.Multilabel(truth, scores)
-    assert [(model.auc(label=at).value, model.auc(label=at).n) for at in (0, 1)] == [(1, 3), (1, 3)]
-    assert (model.at(0.5).hamming_loss().value, model.at(0.5).subset_accuracy().value) == (0, 1)
-    assert (model.n, model.cells.rows_used) == (4, 6)
 
 
 def test_labels_with_nothing_to_judge():

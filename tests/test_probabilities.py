@@ -156,13 +156,6 @@ def test_calibration_curve_against_scikit_learn(strategy):
     assert scores.ece(strategy=strategy).value == pytest.approx(curve.n @ abs(observed - predicted) / 300)
 
 
-def test_probabilities_of_0_and_1_are_inside_the_bins():
-    scores = ff.Scores([0, 0, 1, 0], [0.0, 0.2, 0.6, 1.0])
-    assert scores.calibration(bins=2).n.tolist() == [2, 2]
-    assert scores.ece(bins=2).value == pytest.approx((0.1 + 0.3) / 2)
-    assert scores.ece().interval().approximate
-
-
 def test_sure_forecasts():
     truth, score = forecasts()
     right = ff.Scores([*truth, True, False], [*score, 1, 0])

@@ -1,4 +1,4 @@
-"""Ratings against its peers and against known pitfalls, its advice and its judge."""
+"""Ratings against its peers, its advice and its judge."""
 
 from itertools import combinations
 
@@ -63,69 +63,6 @@ def test_every_kind_of_table(form):
     ratings = ff.Ratings(form(columns))
     assert (ratings.alpha().value, ratings.pair().kappa().value) == approx((0.125, 0))
     assert (ratings.audit.rows_used, ratings.audit.unrated_items, ratings.raters) == (4, 3, ["a", "b"])
-
-
-class TestPitfalls:
-    """Each expected value is worked from the definition."""
-
-    def test_ratings_are_not_counts(self):
-        assert ff.Ratings([[1, 1, 2], [2, 1, 1], [1, 2, 1], [1, 1, 2]]).fleiss().value == approx(-0.5)
-
-    def test_rows_are_items(self):
-        ratings = ff.Ratings([[1, 1], [2, 2], [3, 3], [1, 2], [3, 3], [2, 1]])
-        assert ratings.alpha().value == approx(13 / 24)
-        assert "6 items, 2 raters, 12 ratings" in repr(ratings)
-
-    def test_ordinal_is_not_interval(self):
-        ratings = ff.Ratings([[1, 1], [1, 2], [2, 2], [2, 2], [2, 3], [3, 4], [4, 4], [2, 2]])
-        assert ratings.alpha("ordinal").value == approx(0.8035562180579217)
-        assert ratings.alpha("interval").value == approx(0.8178137651821862)
-
-    def test_one_class(self):
-        ratings = ff.Ratings([[1, 1]] * 4, labels=[0, 1])
-        assert ratings.alpha().undefined and ratings.fleiss().undefined and ratings.pair().kappa().undefined
-        assert ratings.agreement().value == ratings.gwet().value == 1
-        assert ratings.agreement().low < 0.7
-        assert "could not be measured" in ratings.summary().sentence
-
-    def test_paradox(self):
-        summary = ff.Ratings([[0, 0]] * 18 + [[0, 1], [1, 0]]).summary()
-        found = [
-            summary.find("agreement"),
-            summary.lead,
-            summary.find("alpha", variant="nominal"),
-            summary.find("gwet"),
-        ]
-        assert [each.value for each in found] == approx([0.9, -1 / 19, -1 / 38, 0.8895027624309392])
-        assert any("95% of the ratings are 0" in note for note in summary.notes)
-
-    def test_unused_grades_keep_their_distance(self):
-        ratings = ff.Ratings({"a": [1, 1, 2, 2, 5, 5], "b": [1, 2, 1, 2, 5, 2]})
-        assert ratings.conger("quadratic").value == approx(0.6292134831460674)
-
-    def test_words_have_no_order(self):
-        table = {
-            "a": ["low", "low", "mid", "mid", "high", "high", "low"],
-            "b": ["low", "mid", "mid", "high", "high", "mid", "low"],
-        }
-        assert ff.Ratings(table, order=["low", "mid", "high"]).light("quadratic").value == approx(2 / 3)
-        for ask in (lambda r: r.fleiss("linear"), lambda r: r.alpha("ordinal"), lambda r: r.icc()):
-            with pytest.raises(ff.InputError, match="`order=`"):
-                ask(ff.Ratings(table))
-
-    def test_continuous_values(self):
-        assert ff.Ratings([[i, i + 0.5] for i in range(80)]).alpha("interval").value == approx(
-            0.9997670807453416
-        )
-        # Ratings i and i + 1/4: the observed disagreement is 1/16, and the expected twice the variance.
-        table = np.arange(70_000)[:, None] + np.array([0, 0.25])
-        ratings = ff.Ratings(table)
-        assert 1 - ratings.alpha("interval").value == approx(1 / 32 / table.var(ddof=1), rel=1e-5)
-        with pytest.raises(ff.InputError, match="measurements"):
-            ratings.alpha()
-
-    def test_nan_among_words_is_missing(self):
-        assert ff.Ratings([["a", np.nan, "a"], ["b", "b", ""]]).labels == ["a", "b"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Columns and arguments that must be numbers: scores, weights, counts."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from math import isnan, nan
 from numbers import Integral, Real
 from operator import itemgetter
@@ -20,6 +21,8 @@ def as_numbers(column: Column, role: str, unit: str = "row") -> Array:
     """float32 or float64 with exactly the given values, and NaN where one is missing."""
     if type(column) is np.ndarray and column.dtype in (np.float64, np.float32):
         return column
+    if library_of(column) == "polars" and str(column.dtype).endswith("Int128"):
+        column = column.to_list()
     try:
         array = np.asarray(column)
     except ValueError:
@@ -66,8 +69,15 @@ def _number(value: Any, role: str, unit: str, place: int) -> float:
     return number
 
 
+def are_hard_calls(scores: Array) -> bool:
+    """Predicted classes in place of scores. A glance at the first few mostly tells that they are not."""
+    return len(np.unique(scores[:20])) <= 3 and len(np.unique(scores[~np.isnan(scores)])) == 2
+
+
 def as_number(value: Any, argument: str) -> float:
-    if not isinstance(value, Real) or isnan(value):
+    if getattr(value, "ndim", None) == 0:
+        value = value.item()  # A tensor or an array that holds one number.
+    if not isinstance(value, Real | Decimal) or isnan(value):
         raise InputError(f"`{argument}=` is {value!r}; give a number.")
     return float(value)
 

@@ -36,7 +36,7 @@ def column_names(table: Any) -> list[Any] | None:
 
 def as_wide(table: Any, chosen: Any, others: Iterable[Any], argument: str) -> Wide:
     """`chosen` picks columns by name, or names those of an array. `others` have other roles."""
-    if isinstance(chosen, str):
+    if isinstance(chosen, str) or not isinstance(chosen, Iterable | None):
         raise InputError(f"`{argument}=` is {chosen!r}; give a list of names.")
     known, names = column_names(table), None if chosen is None else list(chosen)
     if repeated := [name for name, times in Counter(names or known or ()).items() if times > 1]:

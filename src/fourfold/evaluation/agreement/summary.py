@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fourfold.errors import counted
+from fourfold.evaluation.agreement.coding import coding_notes
 from fourfold.evaluation.agreement.coefficients import overlap_is_thin, rating_pairs
 from fourfold.evaluation.estimate import Estimate
-from fourfold.evaluation.label_notes import odd_spellings
 from fourfold.evaluation.tables import Summary
 from fourfold.evaluation.two_raters import paradox
 from fourfold.evaluation.wording import figure, percent
@@ -123,7 +123,7 @@ def _each_class(ratings: "Ratings") -> Iterator[Estimate]:
 def _notes(ratings: "Ratings", level: str, lead: Estimate) -> Iterator[str]:
     panel, audit = ratings._panel, ratings.audit
     classes = panel.classes
-    yield from odd_spellings(classes)
+    yield from coding_notes(panel)
     if panel.measured and level != "nominal":
         yield (
             f"The ratings take {counted(len(classes.labels), 'value')} and seldom match exactly, "

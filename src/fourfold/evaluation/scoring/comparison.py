@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.errors import InputError, check_choice, listing
+from fourfold.errors import InputError, check_choice, listing, warn
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.scoring.contenders import LabelledModels, ScoredModels
 from fourfold.evaluation.scoring.differences import Difference, UnpairedEvidence
@@ -25,6 +25,7 @@ from fourfold.formulas.paired_tests import holm
 from fourfold.inputs.audit import Audit
 from fourfold.inputs.classes import Stated
 from fourfold.inputs.columns import gather
+from fourfold.inputs.numbers import are_hard_calls
 
 MAX_MODELS = 50
 _OF_THE_ROWS = ("labels", "order", "positive", "split", "ignore", "count", "sample_weight", "cluster", "data")
@@ -180,4 +181,16 @@ def _asked(
     stated = {name: given.pop(name) for name in _OF_THE_ROWS if name in given}
     threshold, prevalence = given.pop("threshold", None), given.pop("prevalence", None)
     contest = Contest(truth, models, not needs_classes(metric) or threshold is not None, stated)
+    if metric == "auc" and isinstance(contest.models, ScoredModels):
+        _warn_of_hard_predictions(contest.models)
     return contest, Question(metric, given, prevalence), threshold
+
+
+def _warn_of_hard_predictions(models: ScoredModels) -> None:
+    """AUC is the default metric, so predicted classes easily end up in it."""
+    for name, rows in models.rows.items():
+        if rows.scores[0] in (-1, 0, 1) and are_hard_calls(rows.scores):
+            warn(
+                f"The scores of {name!r} take only two values, so its AUC is just the balanced accuracy of "
+                "hard predictions. Pass probabilities or raw scores, or choose another `metric=`."
+            )

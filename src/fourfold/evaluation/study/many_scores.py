@@ -24,7 +24,7 @@ from fourfold.formulas.arrays import Array
 from fourfold.inputs.classes import Stated
 from fourfold.inputs.fates import NO_PREDICTION, USED
 from fourfold.inputs.labels import Label
-from fourfold.inputs.numbers import row_weights
+from fourfold.inputs.numbers import are_hard_calls, row_weights
 
 _FEW_POSITIVES = 30
 
@@ -149,6 +149,12 @@ class ManyScores(ByLabel[Scores], Addable):
             yield (
                 f"Fewer than {_FEW_POSITIVES} positives for {listing(few)}. Read the intervals, "
                 "not the values."
+            )
+        lines = zip(self.labels, self._rows.used.scores, strict=True)
+        if hard := [label for label, line in lines if are_hard_calls(line)]:
+            yield (
+                f"The scores take only two values for {listing(hard)}, so such an AUC is just the balanced "
+                "accuracy of hard predictions. Use the model's probabilities or raw scores."
             )
         aucs = [each for each in estimates if each.metric == "auc" and each.label is not None]
         if reversed_ := [each.label for each in aucs if each.interval(confidence).high < 0.5]:

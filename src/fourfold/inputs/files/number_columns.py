@@ -49,6 +49,8 @@ def parse_numbers(text: pl.Series, role: Role, request: Request, origins: Origin
     if odd.is_in(words.implode()).all() and not _may_group_with_points(role, request):
         return numbers
     written = text = without(text, text.is_in(words.implode()))
+    if role is Role.NUMBER and text.count() and text.str.contains("(?i)^(true|false)$").all():
+        return (text.str.to_lowercase() == "true").cast(pl.Float64)
     if (odd.str.len_bytes() != odd.str.len_chars()).any():
         text = text.str.replace_many(WESTERN)
     percent = text.str.ends_with("%")

@@ -49,12 +49,15 @@ def _flat_lines(content: Content) -> pl.LazyFrame | None:
     if not re.match(rb"\s*\{[^\n]*\}\s*\n\s*\{", content.view()):
         return None
     try:
-        schema = pl.scan_ndjson(content.open(), infer_schema_length=None).collect_schema()
+        with content.open() as stream:
+            schema = pl.scan_ndjson(stream, infer_schema_length=None).collect_schema()
     except pl.exceptions.PolarsError:
         return None
     if any(kind.is_nested() for kind in schema.values()):
         return None
-    return pl.scan_ndjson(content.open(), schema=dict.fromkeys(schema, pl.String))
+    # Polars keeps its own copy of the handle.
+    with content.open() as stream:
+        return pl.scan_ndjson(stream, schema=dict.fromkeys(schema, pl.String))
 
 
 def _parsed_whole(content: Content) -> pl.LazyFrame:

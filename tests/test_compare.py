@@ -152,6 +152,7 @@ def test_a_row_missing_for_one_model_is_left_out_for_both(metric):
 
 
 @pytest.mark.parametrize("metric", ["auc", "accuracy"])
+@pytest.mark.filterwarnings("ignore:.*only two values:fourfold.DataWarning")
 def test_models_that_never_differ_still_get_an_interval(metric):
     truth = np.arange(40) % 2
     for output in (truth, np.arange(40) % 4 // 2):

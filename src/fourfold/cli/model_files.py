@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fourfold.cli.reading import Reading
-from fourfold.cli.study_files import Columns, Study, _File, read_study
+from fourfold.cli.reading import Reading, place_of
+from fourfold.cli.study_columns import Columns, StudyFile
+from fourfold.cli.study_files import Study, read_study
 from fourfold.errors import InputError, counted, listing
 from fourfold.evaluation.scoring.comparison import MAX_MODELS
 from fourfold.inputs.joining import join_on
@@ -31,10 +32,6 @@ class Paired(NamedTuple):
     notes: list[str]
     unmatched: dict[str, int]
     """For each model, its rows that not every other model has."""
-
-
-def place_of(file: str) -> str:
-    return "standard input" if file == "-" else PurePath(file).name
 
 
 def named_sources(files: Sequence[str], columns: Sequence[str]) -> dict[str, Source]:
@@ -127,7 +124,7 @@ def _check_truth(file: str, columns: Columns, reading: Reading) -> None:
     reference, on, truth = columns.truth_file or file, columns.on or "", columns.truth
     if file == reference or columns.split is not None:
         return
-    both = [_File(each, reading, [on]) for each in (file, reference)]
+    both = [StudyFile(each, reading, [on]) for each in (file, reference)]
     if any({truth, on} - set(each.names) for each in both):
         return
     frames = [each.reading.read(each.source, [truth], keys=[on]) for each in both]

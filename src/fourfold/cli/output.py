@@ -5,7 +5,6 @@ import os
 import sys
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -14,11 +13,11 @@ from typer import Option
 
 from fourfold.cli.phrasing import for_command_line
 from fourfold.cli.progress import showing_progress
-from fourfold.errors import InputError, check_choice, counted, listing
+from fourfold.cli.writing import save, save_figures, spare
+from fourfold.errors import InputError, check_choice, listing
 from fourfold.intervals.interval import METHODS, Request
-from fourfold.reports.document import Block, Document, Picture, Section
+from fourfold.reports.document import Document
 from fourfold.reports.formats import ENDINGS, FORMATS, check_format, render
-from fourfold.reports.saving import write_whole
 from fourfold.reports.text import wrap
 
 _IMAGE_FORMATS = ("svg", "png", "pdf")
@@ -80,7 +79,7 @@ class Output:
         if self.out is None and self.chosen_format == "docx" and sys.stdout.isatty():
             raise InputError("A Word report cannot be shown here. Name its file with `out=`.")
         if self.out:
-            _spare(inputs, [self.out], "out")
+            spare(inputs, [self.out], "out")
 
     def write(self, document: Document, inputs: Iterable[Path] = (), start: float | None = None) -> None:
         notes = [for_command_line(note) for note in document.notes]
@@ -88,74 +87,17 @@ class Output:
         format = self.chosen_format
         with showing_progress("Writing", start or time.monotonic()):
             if self.figures:
-                document = self._save_figures(document, self.figures, inputs)
+                images = self.image_formats
+                linked = next((each for each in _LINKED.get(format, ()) if each in images), None)
+                document = save_figures(document, self.figures, images, linked, self.out, inputs)
             content = render(document, format)
         if self.out is None:
             sys.stdout.buffer.write(content)
             sys.stdout.flush()
         else:
             # Without the mark, Excel misreads all but English letters.
-            _save(self.out, codecs.BOM_UTF8 * (format == "csv" and not content.isascii()) + content)
+            save(self.out, codecs.BOM_UTF8 * (format == "csv" and not content.isascii()) + content)
             print(f"Wrote {self.out}", file=sys.stderr)
         if format == "csv":
             for note in document.notes:
                 print(wrap(note, "* ", "  "), file=sys.stderr)
-
-    def _save_figures(self, document: Document, folder: Path, inputs: Iterable[Path]) -> Document:
-        """Returns the document with links to the files, where its format has such."""
-        from fourfold.reports.charts import images
-        from fourfold.reports.figures import figures_of
-
-        linked = next(
-            (each for each in _LINKED.get(self.chosen_format, ()) if each in self.image_formats), None
-        )
-        files: dict[Path, bytes] = {}
-        stems: list[str] = []
-
-        def saved(block: Block) -> list[Block]:
-            pictures: list[Block] = []
-            for figure in figures_of(block):
-                stems.append(figure.name.lower())
-                # No name holds a dot, so a numbered one cannot meet another.
-                stem = stems[-1] + f".{stems.count(stems[-1])}" * (stems[-1] in stems[:-1])
-                for format, content in images(figure.spec, self.image_formats).items():
-                    files[folder / f"{stem}.{format}"] = content
-                if linked:
-                    path = os.path.relpath(folder / f"{stem}.{linked}", self.out.parent if self.out else ".")
-                    pictures.append(Picture(figure.title, Path(path).as_posix()))
-            return pictures or [block]
-
-        sections = [
-            Section(section.title, [each for block in section.blocks for each in saved(block)])
-            for section in document.sections
-        ]
-        if not files:
-            print("This result has no charts, so no figures were written.", file=sys.stderr)
-            return document
-        _spare(inputs, list(files), "figures")
-        with suppress(OSError):  # Saving the first file then says what is wrong.
-            folder.mkdir(parents=True, exist_ok=True)
-        for path, content in files.items():
-            _save(path, content)
-        print(f"Wrote {counted(len(stems), 'chart')} to {folder}", file=sys.stderr)
-        return replace(document, sections=sections)
-
-
-def _spare(inputs: Iterable[Path], targets: list[Path], option: str) -> None:
-    """Refuse to write over an input under any of its names, or over the file behind standard input."""
-    existing = [target.stat() for target in targets if os.path.isfile(target)]
-    if not existing:
-        return
-    sources: dict[object, os.stat_result] = {path: path.stat() for path in inputs if os.path.isfile(path)}
-    with suppress(OSError):
-        sources["on standard input"] = os.fstat(0)
-    for name, source in sources.items():
-        if any(os.path.samestat(source, target) for target in existing):
-            raise InputError(f"`{option}=` would overwrite the input {name}. Choose another name.")
-
-
-def _save(path: Path, content: bytes) -> None:
-    try:
-        write_whole(path, content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None

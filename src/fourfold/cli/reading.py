@@ -1,13 +1,14 @@
 """The options of every command that reads a file of rows."""
 
-import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
+from fourfold.cli.options import Encoding, Sheet, split_list, split_lists
 from fourfold.cli.progress import report_progress
 from fourfold.counting.counted import Counted
 from fourfold.inputs.files import Source, column_names, first_row, load, read
@@ -18,39 +19,13 @@ from fourfold.inputs.files.request import Request
 if TYPE_CHECKING:
     import polars as pl
 
-File = Annotated[
-    str,
-    Argument(
-        metavar="FILE", help="CSV, Excel, ODS, Parquet or JSON; a quoted glob; or - for standard input."
-    ),
-]
-Labels = Annotated[str | None, Option(metavar="A,B,C", help="The classes.")]
-Order = Annotated[
-    str | None, Option(metavar="A,B,C", help="The classes of an ordered scale; adds the weighted statistics.")
-]
-Positive = Annotated[str | None, Option(metavar="LABEL", help="The positive class.")]
-Resolution = Annotated[
-    float | None,
-    Option(metavar="WIDTH", help="Count scores in bins of this relative width, like 0.0001, for huge files."),
-]
-Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook, by name or number.")]
-Encoding = Annotated[
-    str | None,
-    Option(metavar="NAME", help="The encoding of a text file, such as cp1252, if it is misread."),
-]
+
+def place_of(file: str) -> str:
+    return "standard input" if file == "-" else PurePath(file).name
 
 
-def split_list(text: str | None) -> list[str] | None:
-    """A,B,C. A name with a comma in it goes in double quotes."""
-    return (
-        None
-        if text is None
-        else [name.strip() for name in next(csv.reader([text.replace("\n", " ")], skipinitialspace=True))]
-    )
-
-
-def split_lists(texts: Sequence[str] | None) -> list[str] | None:
-    return None if texts is None else [name for text in texts for name in split_list(text) or []]
+def about_clusters(cluster: str | None) -> list[str]:
+    return [f"Intervals allow for the clusters in column {cluster!r}."] if cluster else []
 
 
 def _given(names: Sequence[str | None]) -> list[str]:
@@ -159,7 +134,9 @@ class Reading:
         return {"ignore": split_lists(self.ignore), "count": self.count, "sample_weight": self.weight}
 
     def described(self) -> list[str]:
-        counted = [f"Each row stands for as many as column {self.count!r} says."] * bool(self.count)
-        return counted + [f"Counts are sums of the sampling weights in column {self.weight!r}."] * bool(
-            self.weight
-        )
+        """The lines of a report that say what a row stands for."""
+        lines = [
+            self.count and f"Each row stands for as many as column {self.count!r} says.",
+            self.weight and f"Counts are sums of the sampling weights in column {self.weight!r}.",
+        ]
+        return list(filter(None, lines))

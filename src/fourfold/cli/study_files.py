@@ -1,16 +1,11 @@
 """From the options of `evaluate` to its columns, and to the object that judges them."""
 
-from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import PurePath
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Option
-
-from fourfold.cli.reading import Labels, Order, Positive, Reading, Resolution, split_list
-from fourfold.counting.bins import as_resolution
+from fourfold.cli.options import split_list
+from fourfold.cli.reading import Reading
+from fourfold.cli.study_columns import Columns, StudyFile, score_columns, truth_columns
 from fourfold.counting.counted import Counted
 from fourfold.errors import InputError, counted, listing, quoted
 from fourfold.evaluation.confusion import Confusion
@@ -24,53 +19,6 @@ from fourfold.inputs.patterns import match_columns
 
 if TYPE_CHECKING:
     import polars as pl
-
-
-@dataclass(frozen=True, kw_only=True)
-class Columns:
-    truth: Annotated[
-        str, Option(metavar="COL", help="The true classes; or one yes/no column a label, as 'y_*' or A,B,C.")
-    ]
-    predicted: Annotated[str | None, Option(metavar="COL", help="The column with the predicted classes.")] = (
-        None
-    )
-    score: Annotated[
-        str | None,
-        Option(
-            metavar="COL",
-            help="Scores, higher for positive; or one column a class or label, as 'prob_*' or A,B,C.",
-        ),
-    ] = None
-    positive: Positive = None
-    labels: Labels = None
-    order: Order = None
-    split: Annotated[
-        str | None, Option(metavar="TEXT", help="A truth cell lists several labels, with this between them.")
-    ] = None
-    truth_file: Annotated[str | None, Option(metavar="FILE", help="Take the truth from this file.")] = None
-    on: Annotated[
-        str | None, Option(metavar="COL", help="The key that pairs its rows with those of FILE.")
-    ] = None
-    by: Annotated[
-        list[str] | None, Option(metavar="COL", help="Also judge each group. Repeat it to cross columns.")
-    ] = None
-    cluster: Annotated[
-        str | None,
-        Option(metavar="COL", help="Rows with the same value, such as one patient's, belong together."),
-    ] = None
-    resolution: Resolution = None
-
-    def check(self) -> None:
-        if self.resolution is not None:
-            as_resolution(self.resolution)
-        if (self.predicted is None) == (self.score is None):
-            raise InputError("Give either --predicted COL, for classes, or --score COL, for scores.")
-        if (self.truth_file is None) != (self.on is None):
-            raise InputError(
-                "--truth-file and --on go together: the file, and the key column that both files have."
-            )
-        if self.split is not None and self.score is None:
-            raise InputError("--split needs one score (or 0/1 call) for each label, like --score 'prob_*'.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,41 +40,12 @@ class Study:
     joined: Joined | None = None
 
 
-class _File:
-    def __init__(self, file: str, reading: Reading, known: Sequence[str | None]) -> None:
-        self.source, self.known = file, known
-        # The weights may be in either file, so they are asked for by name. The copy shares what is loaded.
-        reading._load(file)
-        self.reading = copy(reading)
-        vars(self.reading).update(count=None, weight=None)
-        self._amounts = {"count": reading.count, "weight": reading.weight}
-        self.place = "standard input" if file == "-" else PurePath(file).name
-
-    @cached_property
-    def names(self) -> list[str]:
-        return self.reading.names(
-            self.source, [name for name in self.known if name and not _may_be_several(name)]
-        )
-
-    def with_own_amounts(self, own: Sequence[str]) -> Reading:
-        reading = copy(self.reading)
-        vars(reading).update({option: name for option, name in self._amounts.items() if name in own})
-        return reading
-
-    def has_one(self, option: str) -> bool:
-        return not _may_be_several(option) or option in self.names
-
-
-def _may_be_several(option: str) -> bool:
-    return "*" in option or "," in option
-
-
 def read_study(file: str, columns: Columns, reading: Reading, stream: bool = False) -> Study:
     """`stream` lets a long file be counted piece by piece, for a caller that does not need the rows."""
     columns.check()
     predicted, apart = columns.predicted or columns.score or "", columns.truth_file
-    main = _File(file, reading, [predicted, columns.on or columns.truth])
-    second = main if apart is None else _File(apart, reading, [columns.truth, columns.on])
+    main = StudyFile(file, reading, [predicted, columns.on or columns.truth])
+    second = main if apart is None else StudyFile(apart, reading, [columns.truth, columns.on])
     by = [
         name
         for text in columns.by or []
@@ -134,8 +53,8 @@ def read_study(file: str, columns: Columns, reading: Reading, stream: bool = Fal
     ]
     keys = list(dict.fromkeys(filter(None, [columns.on, columns.cluster, *by])))
     amounts = list(filter(None, [reading.count, reading.weight]))
-    scores = _score_columns(main, columns, [*keys, *amounts, *[columns.truth] * (second is main)])
-    truths = _truth_columns(second, columns, scores)
+    scores = score_columns(main, columns, [*keys, *amounts, *[columns.truth] * (second is main)])
+    truths = truth_columns(second, columns, scores)
     if second is main and (shared := [name for label, name in truths.items() if scores[label] == name]):
         raise InputError(
             f"--truth and --score both name {listing(shared)}. Give patterns that tell them apart."
@@ -173,55 +92,9 @@ def read_study(file: str, columns: Columns, reading: Reading, stream: bool = Fal
     return Study(judged, truth, prediction, others, f"Evaluation of {main.place}", about, notes, joined)
 
 
-def _score_columns(file: _File, columns: Columns, taken: list[str]) -> dict[str, str]:
-    """Each label's column, or nothing if there is just one prediction."""
-    if columns.score is None:
-        if "*" in (columns.predicted or "") and columns.predicted not in file.names:
-            raise InputError("--predicted names one column of classes. For one column a label, use --score.")
-        return {}
-    if file.has_one(columns.score):
-        if columns.split is None:
-            return {}
-        if columns.positive is None:
-            raise InputError(
-                "With --split, give one score a label, like --score 'prob_*', "
-                "or name this score's label in --positive."
-            )
-        return {columns.positive: columns.score}
-    if "*" not in columns.score:
-        return {name: name for name in split_list(columns.score) or []}
-    return match_columns(columns.score, [name for name in file.names if name not in taken], file.place)
-
-
-def _truth_columns(file: _File, columns: Columns, scores: dict[str, str]) -> dict[str, str]:
-    """Each label's column, or nothing if the truth is one column."""
-    if file.has_one(columns.truth):
-        return {}
-    if not scores:
-        if "*" not in columns.truth:
-            find_column(columns.truth, file.names, file.place)
-        raise InputError("With one truth column a label, give one score a label too, like --score 'prob_*'.")
-    if columns.split is not None:
-        raise InputError("--split reads the labels from one truth column, and --truth names several.")
-    if "*" in columns.truth:
-        found = match_columns(columns.truth, file.names, file.place)
-    else:
-        found = {name: name for name in split_list(columns.truth) or []}
-    # A score pattern like 'y_*' also matches the truth columns of 'y_*_true'.
-    scored = [label for label, name in scores.items() if label in found or name not in found.values()]
-    wanted = split_list(columns.labels) or (scored or list(scores) if "*" in columns.truth else list(found))
-    for kind, known in (("truth", found), ("score", scores)):
-        if lacking := [label for label in wanted if label not in known]:
-            raise InputError(
-                f"There is no {kind} column for {listing(lacking)}; there are {listing(known, 30)}. "
-                "Columns are matched by name: rename them, or choose the labels with --labels."
-            )
-    return {label: found[label] for label in wanted}
-
-
 def _read(
-    main: _File,
-    second: _File,
+    main: StudyFile,
+    second: StudyFile,
     columns: Columns,
     scores: dict[str, str],
     truths: dict[str, str],

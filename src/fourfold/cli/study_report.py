@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fourfold.cli.reading import split_lists
+from fourfold.cli.options import split_lists
 from fourfold.cli.study_files import Study
 from fourfold.errors import InputError, counted, quoted
 from fourfold.evaluation.confusion import Confusion

@@ -4,10 +4,10 @@ Merging at every `+` would pass over all earlier rows each time, which is quadra
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self, TypeVar
 
-from fourfold.inputs.audit import Audit
+from fourfold.errors import InputError
 
 Part = TypeVar("Part")
 
@@ -85,10 +85,6 @@ def in_pairs(join: Callable[[Part, Part], Part], parts: Sequence[Part]) -> Part:
     return join(in_pairs(join, parts[:middle]), in_pairs(join, parts[middle:])) if middle else parts[0]
 
 
-def total_audit(audits: Iterable[Audit]) -> Audit:
-    return Audit(*map(sum, zip(Audit(0), *audits, strict=True)))
-
-
 class _AfterMerging:
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -103,3 +99,8 @@ class _AfterMerging:
 def after_merging() -> Any:
     """Declares an attribute that a sum has only once its pile is merged. It is None if it is never set."""
     return _AfterMerging()
+
+
+def check_both_or_neither(argument: str, mine: bool, theirs: bool) -> None:
+    if mine != theirs:
+        raise InputError(f"Only one of the batches has `{argument}=`. Give it for both or for neither.")

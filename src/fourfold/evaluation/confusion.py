@@ -12,7 +12,7 @@ from fourfold.counting.encoding import Coded, encode, encode_ids
 from fourfold.counting.groups import rows_of_groups
 from fourfold.errors import InputError, check_choice, listing, quoted, warn
 from fourfold.evaluation import confusion_summary
-from fourfold.evaluation.adding import Addable, after_merging, total_audit
+from fourfold.evaluation.adding import Addable, after_merging, check_both_or_neither
 from fourfold.evaluation.class_metrics import ClassMetrics
 from fourfold.evaluation.count_table import CountTable
 from fourfold.evaluation.display import Displayed
@@ -34,7 +34,7 @@ from fourfold.evaluation.wording import exact
 from fourfold.formulas import overall, per_class
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.metric import Metric
-from fourfold.inputs.audit import Audit
+from fourfold.inputs.audit import Audit, total_audit
 from fourfold.inputs.classes import Stated
 from fourfold.inputs.count_tables import as_count_grid
 from fourfold.inputs.labels import Label
@@ -162,8 +162,7 @@ class Confusion(ClassMetrics, TwoRaters, Grouped, Addable, Displayed):
     def _may_wait_for(self, other: Self) -> bool:
         if self._table.prevalence is not None or other._table.prevalence is not None:
             raise InputError("Add the batches first, then call at_prevalence on the sum.")
-        if (self._table.cluster is None) != (other._table.cluster is None):
-            raise InputError("Only one of the batches has `cluster=`. Give it for both or for neither.")
+        check_both_or_neither("cluster", self._table.cluster is None, other._table.cluster is None)
         check_groupings(self._grouping, other._grouping)
         mine, theirs = self._stated, other._stated
         return mine.joined(theirs) == mine and mine.labels == theirs.labels

@@ -12,11 +12,10 @@ from fourfold.counting.encoding import Coded, encode, row_clusters
 from fourfold.counting.ranking import Ranking, lowest_score, rank, rows_by_value, rows_with
 from fourfold.counting.score_counts import ScoredRows
 from fourfold.errors import InputError, listing, quoted, warn
-from fourfold.evaluation.adding import total_audit
 from fourfold.evaluation.label_notes import odd_spellings
 from fourfold.evaluation.tabulate import Negative, labels_in_use
 from fourfold.formulas.arrays import Array
-from fourfold.inputs.audit import Audit
+from fourfold.inputs.audit import Audit, total_audit
 from fourfold.inputs.classes import (
     MAX_CLASSES,
     Stated,

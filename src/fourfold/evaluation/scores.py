@@ -14,7 +14,7 @@ from fourfold.counting.groups import rows_of_groups
 from fourfold.counting.ranking import Ranking, rank
 from fourfold.errors import InputError, listing, quoted, warn
 from fourfold.evaluation import confusion_summary
-from fourfold.evaluation.adding import Addable, after_merging
+from fourfold.evaluation.adding import Addable, after_merging, check_both_or_neither
 from fourfold.evaluation.binned import BinnedAucEvidence, bins_note, countable_threshold, moved_note
 from fourfold.evaluation.confusion import Confusion, Origin, Share
 from fourfold.evaluation.display import Displayed
@@ -113,8 +113,7 @@ class Scores(ScoreAnalyses, Grouped, Addable, Displayed):
         return min(self._ranking.class_rows)
 
     def _may_wait_for(self, other: Self) -> bool:
-        if self._clustered != other._clustered:
-            raise InputError("Only one of the batches has `cluster=`. Give it for both or for neither.")
+        check_both_or_neither("cluster", self._clustered, other._clustered)
         if self.positive != other.positive:
             raise InputError(
                 f"The batches have different positive classes, {listing([self.positive, other.positive])}. "
@@ -126,9 +125,8 @@ class Scores(ScoreAnalyses, Grouped, Addable, Displayed):
                 "Give the same for both."
             )
         check_groupings(self._grouping, other._grouping)
-        return self._stated.joined(other._stated) == self._stated and {*other._sides.seen} <= {
-            *self._sides.seen
-        }
+        no_new_class = {*other._sides.seen} <= {*self._sides.seen}
+        return self._stated.joined(other._stated) == self._stated and no_new_class
 
     @classmethod
     def _sum_of(cls, batches: Sequence[Self]) -> Self:

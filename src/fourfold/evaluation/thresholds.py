@@ -120,10 +120,7 @@ class Cutoff:
         if not self._rule.is_target or self._is_assured:
             return None
         rate, request = getattr(self.confusion, self.rule)().evidence, Request(self.confidence)
-        inflation = 1.0
-        if rate.freedom is not None:
-            inflation = rate.sample.design_effect(rate.gradient())
-            inflation *= (request.critical(rate.freedom) / request.z) ** 2
+        inflation = rate.cluster_inflation(request)
         found = assured_threshold(self._ranking, self._rule, 1 - self.confidence, inflation)
         return None if found is None else replace(self, threshold=found, ties=1, _is_assured=True)
 

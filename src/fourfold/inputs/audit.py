@@ -1,5 +1,6 @@
 """How many rows were read, and why any were left out."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from fourfold.errors import InputError, counted, warn
@@ -45,3 +46,7 @@ class Audit(NamedTuple):
         if not left_out:
             return f"{counted(self.rows_read, 'row')} read, none left out."
         return f"{counted(self.rows_read, 'row')} read, {self.rows_used:,} used. Left out: {left_out}."
+
+
+def total_audit(audits: Iterable[Audit]) -> Audit:
+    return Audit(*map(sum, zip(Audit(0), *audits, strict=True)))

@@ -1,7 +1,6 @@
 """The report on raters: the coefficient that fits, the others, what to do next, and a sentence."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from fourfold.errors import counted, listing, quoted
 from fourfold.evaluation.agreement.judge import Judgement
@@ -12,8 +11,15 @@ from fourfold.evaluation.wording import figure, percent
 from fourfold.formulas.readings import SCALES
 from fourfold.intervals.interval import Request
 from fourfold.reports.agreement_advice import add_advice, add_two_raters
-from fourfold.reports.document import Block, Chart, Document, Grid, Note, Paragraph, Section, Working
-from fourfold.reports.estimate_grids import Record, interval_of, metric_grid, title_of
+from fourfold.reports.document import Block, Chart, Document, Grid, Note, Paragraph, Section
+from fourfold.reports.estimate_grids import (
+    Record,
+    interval_heading,
+    interval_of,
+    metric_grid,
+    title_of,
+)
+from fourfold.reports.sections import add_working, forest_of, opening, unlabelled
 
 _BEHIND_KAPPA = ("max_kappa", "prevalence_index", "bias_index", "positive_agreement", "negative_agreement")
 _MOST_LABELS = 1000
@@ -43,8 +49,8 @@ def agreement_report(
         "labels": None if panel.measured and len(labels) > _MOST_LABELS else ratings.labels,
         "positive": panel.classes.positive,
     }
-    opening = Section("", [Paragraph(line) for line in (*about, str(ratings.audit), scale)])
-    document, sentences = Document(title, [opening], input=facts), []
+    document = Document(title, [opening([*about, str(ratings.audit), scale])], input=facts)
+    sentences = []
     estimates: list[Estimate] = []
     summary = None if len(ratings.raters) == 1 else ratings.summary(confidence, method, level=level)
     if summary:
@@ -62,10 +68,7 @@ def agreement_report(
             add_two_raters(document, ratings, summary, [r for r in summary if r["metric"] in _BEHIND_KAPPA])
         add_advice(document, ratings, summary, request)
     if explain:
-        method = None if method in ("wilson", "exact") else method
-        steps = [estimate.explain(confidence, method) for estimate in estimates if estimate.label is None]
-        document.sections.append(Section("Working", [Working("\n\n\n".join(steps))]))
-        document.extras["working"] = steps
+        add_working(document, unlabelled(estimates), confidence, method)
     document.extras["sentence"] = " ".join(sentences)
     document.closing.append(Section("For the paper", [Paragraph(document.extras["sentence"])]))
     return document
@@ -143,12 +146,16 @@ def _add_judge(document: Document, judgement: Judgement) -> str:
             for each in recalls
         ]
         grid = Grid(
-            ["Class", "Items", "Recall", f"{percent(gap['confidence'])} interval"],
+            ["Class", "Items", "Recall", interval_heading(gap["confidence"])],
             rows,
             "lrrr",
             estimates=recalls,
         )
-        chart = Chart("judge-recall", "The judge's recall of each class", lambda: _forest(recalls))
+        chart = Chart(
+            "judge-recall",
+            "The judge's recall of each class",
+            lambda: forest_of(recalls, ["recall"], "label"),
+        )
         document.sections.append(Section("The judge's recall where the people agree", [grid, chart]))
     document.estimates += records
     document.extras["judge"] = {
@@ -174,9 +181,3 @@ def _add_judge(document: Document, judgement: Judgement) -> str:
             f"; {counted(judgement.off_scale, 'reply', 'replies')} off the scale counted as disagreement"
         )
     return f"{sentence}."
-
-
-def _forest(records: list[Record]) -> Any:
-    from fourfold.reports import charts
-
-    return charts.forest(records, ["recall"], "label")

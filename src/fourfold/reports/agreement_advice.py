@@ -13,10 +13,16 @@ from fourfold.evaluation.agreement.summary import QUICK_RATING_PAIRS, RatingsSum
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.tables import Table
 from fourfold.evaluation.two_raters import MAX_TESTED_CLASSES
-from fourfold.evaluation.wording import amount, figure, percent
+from fourfold.evaluation.wording import amount, figure
 from fourfold.intervals.interval import Request
 from fourfold.reports.document import Block, Chart, Document, Grid, Paragraph, Section
-from fourfold.reports.estimate_grids import Record, interval_of, metric_grid, title_of
+from fourfold.reports.estimate_grids import (
+    Record,
+    interval_heading,
+    interval_of,
+    metric_grid,
+    title_of,
+)
 from fourfold.reports.matrix import matrix_blocks
 
 _SHOWN = 10
@@ -97,7 +103,7 @@ def _add_raters(
     caption = "Furthest from the rest first."
     if not measured:
         columns["Agreement"] = [figure(value) for value in table["agreement"]]
-        columns[f"{percent(request.confidence)} interval"] = list(map(interval_of, table))
+        columns[interval_heading(request.confidence)] = list(map(interval_of, table))
         caption += " Agreement: exact matches with co-raters."
     if summary.level != "nominal":
         columns["Shift"] = [figure(value) for value in table["shift"]]
@@ -137,7 +143,7 @@ def _add_pairs(document: Document, ratings: Ratings, weights: str | None, reques
             [each["rater_a"], each["rater_b"], f"{each['n']:,}", figure(each["value"]), interval_of(each)]
             for each in worst
         ]
-        header = ["Rater", "Rater", "Items", "Kappa", f"{percent(request.confidence)} interval"]
+        header = ["Rater", "Rater", "Items", "Kappa", interval_heading(request.confidence)]
         caption = f"{among}The most surely low first." + " Intervals are approximate." * (
             len(raters) > pairs.FEW_RATERS
         )

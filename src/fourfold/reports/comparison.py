@@ -8,10 +8,18 @@ from typing import Any
 from fourfold.evaluation.scoring.comparison import Comparison
 from fourfold.evaluation.scoring.differences import Difference
 from fourfold.evaluation.wording import exact, figure, percent
-from fourfold.reports.document import Block, Chart, Document, Grid, Paragraph, Section, Working
-from fourfold.reports.estimate_grids import Record, interval_of, metric_grid, title_of
+from fourfold.reports.document import Block, Chart, Document, Grid, Paragraph, Section
+from fourfold.reports.estimate_grids import (
+    MOST_ROWS,
+    Record,
+    interval_heading,
+    interval_of,
+    methods_of,
+    metric_grid,
+    title_of,
+)
+from fourfold.reports.sections import add_working, forest_of, opening
 
-_MOST_ROWS = 60
 _P_FLOOR = 1e-4
 
 
@@ -27,7 +35,7 @@ def comparison_report(
     method: str | None = None,
 ) -> Document:
     """One comparison a metric."""
-    document = Document(title, [Section("", [Paragraph(line) for line in about])], list(notes), facts)
+    document = Document(title, [opening(about)], list(notes), facts)
     document.extras["comparisons"] = [row for comparison in comparisons for row in comparison]
     for comparison in comparisons:
         models = [each.record(confidence, method) for each in comparison.estimates]
@@ -43,9 +51,7 @@ def comparison_report(
             "Each interval holds on its own."
         )
     if explain:
-        steps = [each.explain(confidence, method) for one in comparisons for each in one.differences]
-        document.sections.append(Section("Working", [Working("\n\n\n".join(steps))]))
-        document.extras["working"] = steps
+        add_working(document, (each for one in comparisons for each in one.differences), confidence, method)
     return document
 
 
@@ -72,16 +78,10 @@ def _section(differences: Sequence[Difference], gaps: list[Record], models: list
     blocks.append(Paragraph(_footer(gaps)))
     if len(gaps) == 1 and not gaps[0]["undefined"]:
         blocks.append(Paragraph(_verdict(differences[0], gaps[0])))
-    drawn = partial(_forest, [gap for gap in gaps if not gap["undefined"]], "label" if by_label else "model")
-    if not all(gap["undefined"] for gap in gaps):
+    if known := [gap for gap in gaps if not gap["undefined"]]:
+        drawn = partial(forest_of, known, [known[0]["metric"]], "label" if by_label else "model")
         blocks.append(Chart(f"difference-{first['metric']}", f"{heading}: differences", drawn))
     return Section(heading, blocks)
-
-
-def _forest(gaps: list[Record], by: str) -> Any:
-    from fourfold.reports.charts import forest
-
-    return forest(gaps, [gaps[0]["metric"]], by)
 
 
 def _model_name(record: Record, shared_threshold: float | None) -> str:
@@ -95,14 +95,14 @@ def _tests(gap: Record, several: bool) -> list[str]:
 
 
 def _test_header(gap: Record, several: bool) -> list[str]:
-    return ["Difference", f"{percent(gap['confidence'])} interval", "p", *["Holm p"] * several]
+    return ["Difference", interval_heading(gap["confidence"]), "p", *["Holm p"] * several]
 
 
 def _pair_grid(gaps: list[Record]) -> Grid:
     several = len(gaps) > 1
     header = ["", *_test_header(gaps[0], several)]
     rows = [[gap["model"], *_tests(gap, several)] for gap in gaps]
-    return Grid(header, rows, "l" + "r" * (len(header) - 1), most_rows=_MOST_ROWS)
+    return Grid(header, rows, "l" + "r" * (len(header) - 1), most_rows=MOST_ROWS)
 
 
 def _label_grids(differences: Sequence[Difference], gaps: list[Record]) -> list[Block]:
@@ -122,7 +122,7 @@ def _label_grids(differences: Sequence[Difference], gaps: list[Record]) -> list[
         ]
         header = ["Label", "A", "B", "A - B", *_test_header(gaps[0], several=True)[1:]]
         caption = f"A is {chosen[0][0].first.model}; B is {chosen[0][0].second.model}."
-        grids.append(Grid(header, rows, "lrrrrrr", caption, _MOST_ROWS))
+        grids.append(Grid(header, rows, "lrrrrrr", caption, MOST_ROWS))
     return grids
 
 
@@ -131,10 +131,9 @@ def _short(value: float) -> str:
 
 
 def _footer(gaps: list[Record]) -> str:
-    known = [gap for gap in gaps if not gap["undefined"]]
-    methods = dict.fromkeys(gap["method"] + ", approximate" * gap["approximate"] for gap in known)
+    is_any_known = not all(gap["undefined"] for gap in gaps)
     reasons = dict.fromkeys(gap["undefined"] for gap in gaps if gap["undefined"])
-    parts = [f"Method for the differences: {'; '.join(methods)}."] * bool(known)
+    parts = [f"Method for the differences: {methods_of(gaps)}."] * is_any_known
     return " ".join(parts + [f"Undefined: {reason}." for reason in reasons])
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fourfold.errors import counted, quoted
+from fourfold.errors import counted
 from fourfold.evaluation.scores import Scores
 from fourfold.evaluation.thresholds import Cutoff
 from fourfold.evaluation.wording import exact, figure, percent
-from fourfold.reports.document import Block, Document, Grid, Paragraph, Section, Slider, Working
-from fourfold.reports.estimate_grids import Record, interval_of, title_of
+from fourfold.reports.document import Block, Document, Grid, Paragraph, Section, Slider
+from fourfold.reports.estimate_grids import Record, interval_heading, interval_of, title_of
 from fourfold.reports.evaluation import bin_facts
+from fourfold.reports.sections import add_working, class_sizes, opening
 
 
 def cutoff_report(
@@ -22,14 +23,12 @@ def cutoff_report(
     method: str | None = None,
 ) -> Document:
     summary = cutoff.summary(method=method)
-    sides = f"{counted(scores.positives, 'positive')} ({quoted(scores.positive)})"
-    opening = [*about, f"{scores.audit} {sides} and {counted(scores.negatives, 'negative')}."]
     records = list(summary)
     tuned = [record for record in records if record["variant"] != "assured"]
     seen, expected = ([each for each in tuned if each["basis"] == basis] for basis in ("sample", "new-data"))
     where = "" if cutoff.prevalence is None else f" at prevalence {percent(cutoff.prevalence)}"
     sections = [
-        Section("", [Paragraph(line) for line in opening]),
+        opening([*about, f"{scores.audit} {class_sizes(scores)}."]),
         Section("Cut-off", [Paragraph(line) for line in _decision(scores, cutoff, where)]),
         Section(f"What it does{where}", _performance(cutoff, seen, expected)),
     ]
@@ -52,10 +51,7 @@ def cutoff_report(
     notes = [*scores._notes(scores.auc(), cutoff.confidence), *summary.notes]
     document = Document(title, sections, notes, facts, records, {"cutoff": _facts(scores, cutoff)})
     if explain:
-        method = None if method in ("wilson", "exact") else method
-        steps = [each.explain(cutoff.confidence, method) for each in summary.estimates]
-        sections.append(Section("Working", [Working("\n\n\n".join(steps))]))
-        document.extras["working"] = steps
+        add_working(document, summary.estimates, cutoff.confidence, method)
     return document
 
 
@@ -89,7 +85,7 @@ def _performance(cutoff: Cutoff, seen: list[Record], expected: list[Record]) -> 
         # Every positive is missed, and their share is itself an estimate.
         for row, each in zip(rows, counts, strict=True):
             row.append(interval_of(each) if each["value"] else "")
-        return [Grid(["", "Value", f"{percent(cutoff.confidence)} interval"], rows, "lrr")]
+        return [Grid(["", "Value", interval_heading(cutoff.confidence)], rows, "lrr")]
     rows = [
         [_title(here), figure(here["value"]), figure(new["value"]), interval_of(new)]
         for here, new in zip(seen, expected, strict=True)
@@ -107,7 +103,7 @@ def _assurance(cutoff: Cutoff, assured: Cutoff, records: list[Record]) -> Sectio
     if not records:
         return Section(title, [Paragraph("The same cut-off will do.")])
     rows = [[_title(each), figure(each["value"]), interval_of(each)] for each in records]
-    header = ["", "Value", f"{percent(cutoff.confidence)} interval"]
+    header = ["", "Value", interval_heading(cutoff.confidence)]
     blocks: list[Block] = [
         Paragraph(f"Flag: score >= {exact(assured.threshold)}"),
         Paragraph(

@@ -34,6 +34,14 @@ def interval_of(record: Record) -> str:
     return "none" if isnan(record["low"]) else f"{figure(record['low'])} to {figure(record['high'])}"
 
 
+def interval_heading(confidence: float) -> str:
+    return f"{percent(confidence)} interval"
+
+
+def method_of(record: Record) -> str:
+    return f"{record['method']}, approximate" if record["approximate"] else str(record["method"])
+
+
 def compact(records: Sequence[Record]) -> list[str]:
     """A column of values with their intervals, narrow enough for three to a line."""
     widths = [record["high"] - record["low"] for record in records if record["high"] > record["low"]]
@@ -58,20 +66,15 @@ def metric_grid(records: Sequence[Record], titles: Sequence[str] | None = None) 
     def row(title: str, record: Record) -> list[str]:
         if record["undefined"]:
             return [title, "undefined", "", record["undefined"]]
-        return [
-            title,
-            figure(record["value"]),
-            interval_of(record),
-            record["method"] + ", approximate" * record["approximate"],
-        ]
+        return [title, figure(record["value"]), interval_of(record), method_of(record)]
 
-    header = ["", "Value", f"{percent(records[0]['confidence'])} interval", "Method"]
+    header = ["", "Value", interval_heading(records[0]["confidence"]), "Method"]
     return [Grid(header, list(map(row, titles, records)), "lrrl", estimates=records)]
 
 
 def methods_of(records: Sequence[Record]) -> str:
     defined = [record for record in records if not record["undefined"]]
-    methods = dict.fromkeys(record["method"] + ", approximate" * record["approximate"] for record in defined)
+    methods = dict.fromkeys(method_of(record) for record in defined)
     return "; ".join(methods) or "none"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fourfold.errors import counted, listing, quoted
+from fourfold.errors import listing
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.scores import PROBABILITY_METRICS, RANKING_METRICS, Scores
 from fourfold.evaluation.study.groups import GroupTable
@@ -11,10 +11,11 @@ from fourfold.evaluation.tables import Summary
 from fourfold.evaluation.wording import exact, percent
 from fourfold.formulas.readings import SCALES
 from fourfold.inputs.labels import Label
-from fourfold.reports.document import Chart, Document, Paragraph, Section, Slider, Working
+from fourfold.reports.document import Chart, Document, Paragraph, Section, Slider
 from fourfold.reports.estimate_grids import Record, metric_grid, side_by_side
 from fourfold.reports.groups import add_groups
 from fourfold.reports.matrix import matrix_blocks
+from fourfold.reports.sections import add_working, class_sizes, forest_of, opening, unlabelled
 
 _MOST_CLASSES_IN_JSON_MATRIX = 1000
 _CHANGED_BY_PREVALENCE = ("precision", "npv", "f1", "accuracy", "kappa", "mcc")
@@ -37,7 +38,7 @@ def confusion_report(
         table = confusion.groups.summary(confidence=confidence, method=method)
         add_groups(document, table, _moved_groups(confusion, prevalence, confidence, method))
     if explain:
-        add_working(document, summary, confidence, method)
+        add_working(document, unlabelled(summary.estimates), confidence, method)
     return document
 
 
@@ -53,11 +54,8 @@ def scores_report(
     method: str | None = None,
 ) -> Document:
     summary = scores.summary(threshold, confidence, method)
-    sides = (
-        f"{counted(scores.positives, 'positive')} ({quoted(scores.positive)}) and "
-        f"{counted(scores.negatives, 'negative')}"
-    )
-    document = start(title, [*about, f"{summary.audit} {sides}."], summary, scores.labels, scores.positive)
+    about = [*about, f"{summary.audit} {class_sizes(scores)}."]
+    document = start(title, about, summary, scores.labels, scores.positive)
     threshold = scores.default_threshold if threshold is None else scores._countable(threshold)
     document.input |= {"threshold": threshold, **bin_facts(scores)}
     slider = Slider(lambda: scores, threshold, confidence, method)
@@ -89,7 +87,7 @@ def scores_report(
         by_group = scores.groups.summary(threshold=threshold, confidence=confidence, method=method)
         add_groups(document, by_group, _moved_groups(table, prevalence, confidence, method))
     if explain:
-        add_working(document, summary, confidence, method)
+        add_working(document, unlabelled(summary.estimates), confidence, method)
     return document
 
 
@@ -103,8 +101,7 @@ def start(
     title: str, about: Sequence[str], summary: Summary, labels: list[Label], positive: Label
 ) -> Document:
     facts: dict[str, Any] = {**summary.audit.record(), "labels": labels, "positive": positive}
-    opening = Section("", [Paragraph(line) for line in about])
-    return Document(title, [opening], list(summary.notes), facts, list(summary))
+    return Document(title, [opening(about)], list(summary.notes), facts, list(summary))
 
 
 def add_table(
@@ -173,13 +170,8 @@ def _class_sections(confusion: Confusion, records: list[Record]) -> list[Section
     sizes = dict(zip(confusion.labels, confusion._table.row_tally.actual, strict=False))
     metrics = "precision", "recall", "f1"
     blocks = side_by_side(records, "label", "Class", metrics, sizes)
-
-    def chart() -> Any:
-        from fourfold.reports.charts import forest
-
-        return forest(records, metrics, "label")
-
-    sections = [Section("Each class against the rest", [*blocks, Chart("by-class", "Each class", chart)])]
+    chart = Chart("by-class", "Each class", lambda: forest_of(records, metrics, "label"))
+    sections = [Section("Each class against the rest", [*blocks, chart])]
     if positive := [record for record in records if record["label"] == confusion.positive]:
         sections.append(Section(f"{listing([confusion.positive])} against the rest", metric_grid(positive)))
     return sections
@@ -193,10 +185,3 @@ def _counts(confusion: Confusion) -> dict[str, Any]:
     if oriented and confusion.positive is not None:
         counts |= {cell: getattr(confusion, cell) for cell in ("tp", "fp", "fn", "tn")}
     return counts
-
-
-def add_working(document: Document, summary: Summary, confidence: float, method: str | None) -> None:
-    method = None if method in ("wilson", "exact") else method
-    steps = [estimate.explain(confidence, method) for estimate in summary.estimates if estimate.label is None]
-    document.sections.append(Section("Working", [Working("\n\n\n".join(steps))]))
-    document.extras["working"] = steps

@@ -4,7 +4,7 @@ from fourfold.errors import counted
 from fourfold.evaluation.study.gate import FAIL, PASS, UNDECIDED, UNPREDICTED, Check, Gate
 from fourfold.evaluation.wording import figure, percent
 from fourfold.reports.document import Block, Document, Grid, Note, Paragraph, Section
-from fourfold.reports.estimate_grids import MOST_ROWS, interval_of
+from fourfold.reports.estimate_grids import MOST_ROWS, interval_heading, interval_of
 
 _MOST_REASONS = 12
 _WORDS = {PASS: "pass", FAIL: "FAIL", UNDECIDED: "undecided"}
@@ -35,7 +35,7 @@ def gate_blocks(gate: Gate) -> list[Block]:
         "Requirement",
         "For",
         "Value",
-        f"{percent(checks[0].measured['confidence'])} interval",
+        interval_heading(checks[0].measured["confidence"]),
         "Verdict",
     ]
     open_ = [check for check in checks if check.verdict == UNDECIDED]

@@ -9,10 +9,18 @@ from fourfold.evaluation.estimate import Estimate, group_name
 from fourfold.evaluation.scores import Scores
 from fourfold.evaluation.study.gaps import GapEvidence
 from fourfold.evaluation.study.groups import Groups, GroupTable
-from fourfold.evaluation.wording import figure, percent
+from fourfold.evaluation.wording import figure
 from fourfold.formulas.per_class import RATIOS
 from fourfold.reports.document import Block, Chart, Document, Grid, Paragraph, Section
-from fourfold.reports.estimate_grids import MOST_ROWS, Record, compact, footer, interval_of, short_title
+from fourfold.reports.estimate_grids import (
+    MOST_ROWS,
+    Record,
+    compact,
+    footer,
+    interval_heading,
+    interval_of,
+    short_title,
+)
 
 _HEADLINE = (
     *((metric, variant) for metric in ("auc", "average_precision") for variant in (None, "macro")),
@@ -127,7 +135,7 @@ def gap_blocks(gaps: Sequence[Estimate], confidence: float, method: str | None) 
         ends = "from {lowest} to {highest}".format(**_extremes(gap))
         return [title, figure(gap.value), interval_of(gap.record(confidence, method)), ends]
 
-    header = ["", "Gap", f"{percent(confidence)} interval", "Groups"]
+    header = ["", "Gap", interval_heading(confidence), "Groups"]
     remark = (
         "The highest group less the lowest. The interval allows for having picked those two; "
         "if it starts at 0, "
@@ -152,6 +160,6 @@ def group_table_blocks(table: GroupTable) -> list[Block]:
         [str(each["group"]), *size, figure(each["value"]), interval_of(each), "too small" * each["too_small"]]
         for each, *size in zip(records, *sizes.values(), strict=True)
     ]
-    header = [", ".join(table.by), *sizes, title, f"{percent(records[0]['confidence'])} interval", ""]
+    header = [", ".join(table.by), *sizes, title, interval_heading(records[0]["confidence"]), ""]
     grid = Grid(header, rows, "l" + "r" * (len(sizes) + 2) + "l", most_rows=MOST_ROWS, estimates=records)
     return [grid, *gap_blocks(table.gaps, *table._asked)]

@@ -9,18 +9,20 @@ from fourfold.evaluation.scores import PROBABILITY_METRICS
 from fourfold.evaluation.study.multiclass import Multiclass
 from fourfold.evaluation.study.multilabel import Multilabel
 from fourfold.evaluation.tables import Summary
-from fourfold.evaluation.wording import exact, figure, percent
+from fourfold.evaluation.wording import exact, figure
 from fourfold.reports.document import Block, Chart, Document, Grid, Paragraph, Section
 from fourfold.reports.estimate_grids import (
     MOST_ROWS,
     Record,
+    interval_heading,
     interval_of,
     methods_of,
     metric_grid,
     side_by_side,
 )
-from fourfold.reports.evaluation import add_table, add_working, start
+from fourfold.reports.evaluation import add_table, start
 from fourfold.reports.groups import add_groups
+from fourfold.reports.sections import add_working, unlabelled
 
 _RANKING = ("auc", "average_precision")
 
@@ -54,7 +56,7 @@ def multiclass_report(
     if judged._grouping:
         add_groups(document, judged.groups.summary(confidence=confidence, method=method))
     if explain:
-        add_working(document, summary, confidence, method)
+        add_working(document, unlabelled(summary.estimates), confidence, method)
     return document
 
 
@@ -107,7 +109,7 @@ def multilabel_report(
             document, judged.groups.summary(thresholds=threshold, confidence=confidence, method=method)
         )
     if explain:
-        add_working(document, summary, confidence, method)
+        add_working(document, unlabelled(summary.estimates), confidence, method)
     return document
 
 
@@ -151,7 +153,7 @@ def _auc_table(judged: Multiclass | Multilabel, aucs: list[Record], heading: str
         for each, *size_row in zip(aucs, *sizes.values(), strict=True)
     ]
     error = "SE" if judged._rows.cluster is None else "Clustered SE"
-    header = [heading, *sizes, "AUC", f"{percent(aucs[0]['confidence'])} interval", error]
+    header = [heading, *sizes, "AUC", interval_heading(aucs[0]["confidence"]), error]
     grid = Grid(header, rows, "l" + "r" * (len(header) - 1), most_rows=MOST_ROWS, estimates=aucs)
     return [grid, Paragraph(f"Intervals: {methods_of(aucs)}.")]
 

@@ -9,8 +9,8 @@ from fourfold.formulas.metric import find_metric
 from fourfold.intervals.methods import describe_method
 from fourfold.reports.design import design_statements
 from fourfold.reports.document import Block, Document, Grid, Note, Paragraph, Section
+from fourfold.reports.estimate_grids import Record
 
-Record = dict[str, Any]
 _KISH = "Kish (1965), Survey Sampling"
 _CONVENTIONS = {
     "auc": "In the AUC, tied scores count half.",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import singledispatch
 from typing import Any
 
-from fourfold.errors import counted, listing, quoted
+from fourfold.errors import counted, listing
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import group_name
 from fourfold.evaluation.scores import Scores
@@ -19,6 +19,7 @@ from fourfold.reports.estimate_grids import MOST_ROWS, metric_grid
 from fourfold.reports.gate import gate_blocks
 from fourfold.reports.groups import group_table_blocks
 from fourfold.reports.matrix import matrix_blocks
+from fourfold.reports.sections import class_sizes
 
 _MOST_ROWS = 20
 _MOST_ESTIMATES = 200
@@ -43,10 +44,7 @@ def _(confusion: Confusion) -> Document:
 @document_of.register
 def _(scores: Scores) -> Document:
     lowest, highest = map(figure, scores.range)
-    sides = (
-        f"{counted(scores.positives, 'positive')} ({quoted(scores.positive)}), "
-        f"{counted(scores.negatives, 'negative')}"
-    )
+    sides = class_sizes(scores, ", ")
     bins = f", in bins at resolution {scores.resolution:g}" if scores.resolution else ""
     return _untitled(
         Paragraph(f"Scores: {scores.audit}"), Paragraph(f"{sides}; scores from {lowest} to {highest}{bins}.")

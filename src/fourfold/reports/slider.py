@@ -9,7 +9,7 @@ from fourfold.evaluation.drawing import Outline
 from fourfold.evaluation.scores import Scores
 from fourfold.evaluation.wording import amount, exact, figure, percent
 from fourfold.reports.document import Slider
-from fourfold.reports.estimate_grids import interval_of
+from fourfold.reports.estimate_grids import interval_of, method_of
 
 METRICS = {
     "recall": "Recall (sensitivity)",
@@ -44,11 +44,7 @@ def slider_table(slider: Slider, drawn: Outline) -> dict[str, Any]:
         records = {
             metric: getattr(confusion, metric)().record(slider.confidence, method) for metric in METRICS
         }
-        methods.update(
-            (record["method"] + ", approximate" * record["approximate"], None)
-            for record in records.values()
-            if not record["undefined"]
-        )
+        methods.update((method_of(record), None) for record in records.values() if not record["undefined"])
         cells = {cell: getattr(confusion, cell) for cell in ("tp", "fn", "fp", "tn")}
         rows = {"tp": "fn", "fn": "tp", "fp": "tn", "tn": "fp"}
         return {

@@ -9,8 +9,8 @@ from typing import Any
 
 from starlette.responses import Response
 
+from fourfold.cli.options import split_list
 from fourfold.cli.phrasing import for_command_line
-from fourfold.cli.reading import split_list
 from fourfold.cli.study_files import Study, read_study
 from fourfold.cli.study_report import cut_offs, study_report
 from fourfold.errors import InputError

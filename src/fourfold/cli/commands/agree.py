@@ -1,13 +1,13 @@
 """fourfold agree"""
 
-from pathlib import PurePath
 from typing import Annotated
 
 from typer import Option
 
+from fourfold.cli.options import File, Labels, Order, split_list
 from fourfold.cli.output import Output
 from fourfold.cli.rating_files import RatingFile
-from fourfold.cli.reading import File, Labels, Order, Reading, split_list
+from fourfold.cli.reading import Reading, about_clusters, place_of
 from fourfold.errors import check_choice
 from fourfold.formulas.krippendorff import LEVELS
 from fourfold.reports.agreement import agreement_report
@@ -59,12 +59,10 @@ def run(
         ratings, about = source.wide(split_list(raters), item, repeats)
     else:
         ratings, about = source.long(split_list(long) or [], split_list(raters), item, repeats)
-    about += reading.described()
-    if cluster:
-        about.append(f"Intervals allow for the clusters in column {cluster!r}.")
+    about += reading.described() + about_clusters(cluster)
     return agreement_report(
         ratings,
-        f"Agreement in {'standard input' if file == '-' else PurePath(str(file)).name}",
+        f"Agreement in {place_of(file)}",
         about,
         level=level,
         explain=explain,

@@ -5,10 +5,21 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from fourfold.cli.model_files import Source, named_sources, place_of, read_model, read_paired
+from fourfold.cli.model_files import Source, named_sources, read_model, read_paired
+from fourfold.cli.options import (
+    Cluster,
+    Explain,
+    Labels,
+    Order,
+    Positive,
+    Split,
+    TruthFile,
+    split_list,
+    split_lists,
+)
 from fourfold.cli.output import Output
-from fourfold.cli.reading import Labels, Order, Positive, Reading, split_list, split_lists
-from fourfold.cli.study_files import Columns
+from fourfold.cli.reading import Reading, about_clusters, place_of
+from fourfold.cli.study_columns import Columns
 from fourfold.errors import InputError
 from fourfold.evaluation.scoring.comparison import Comparison, Contest
 from fourfold.evaluation.scoring.independent import independent_differences
@@ -55,18 +66,13 @@ def run(
         str | None, Option(metavar="MODEL", help="Compare each model with this one, not every pair.")
     ] = None,
     on: Annotated[str | None, Option(metavar="COL", help="The key that pairs the rows of the files.")] = None,
-    truth_file: Annotated[str | None, Option(metavar="FILE", help="Take the truth from this file.")] = None,
-    split: Annotated[
-        str | None, Option(metavar="TEXT", help="A truth cell lists several labels, with this between them.")
-    ] = None,
+    truth_file: TruthFile = None,
+    split: Split = None,
     unpaired: Annotated[bool, Option("--unpaired", help="The files hold different cases.")] = False,
     labels: Labels = None,
     order: Order = None,
-    cluster: Annotated[
-        str | None,
-        Option(metavar="COL", help="Rows with the same value, such as one patient's, belong together."),
-    ] = None,
-    explain: Annotated[bool, Option("--explain", help="Show the working of each number.")] = False,
+    cluster: Cluster = None,
+    explain: Explain = False,
     reading: Reading,
     output: Output,
 ) -> Document:
@@ -100,13 +106,10 @@ def run(
         audit, example = contest.models.audit, contest.example
         about += [*rows.about, f"{audit} Every model is judged on the same rows."]
         facts |= {**audit.record(), "rows_unmatched": rows.unmatched}
-        found, notes = (
-            [contest.label_by_label(*each, baseline) for each in asked],
-            rows.notes + contest.models.notes(),
-        )
+        found = [contest.label_by_label(*each, baseline) for each in asked]
+        notes = rows.notes + contest.models.notes()
     facts |= {"labels": example.labels, "positive": getattr(example, "positive", None)}
-    if cluster:
-        about.append(f"Intervals allow for the clusters in column {cluster!r}.")
+    about += about_clusters(cluster)
     shown: dict[str, Any] = {"confidence": output.confidence, "method": output.method}
     title = f"Comparison in {', '.join(dict.fromkeys(map(place_of, files)))}"
     comparisons = [Comparison(differences, None, **shown) for differences in found]

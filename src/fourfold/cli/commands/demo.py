@@ -12,6 +12,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from fourfold import examples
+from fourfold.cli.options import Explain
 from fourfold.cli.output import Output
 from fourfold.errors import InputError, listing
 from fourfold.evaluation.scores import Scores
@@ -29,7 +30,7 @@ def run(
         str, Argument(metavar="[EXAMPLE]", help=f"One of {', '.join(examples.EXAMPLES)}.")
     ] = "breast-cancer",
     *,
-    explain: Annotated[bool, Option("--explain", help="Show the working of each number.")] = False,
+    explain: Explain = False,
     report: Annotated[bool, Option(help=f"Beside the text, write {_STEM}.html in this folder.")] = True,
     output: Output,
 ) -> None:

@@ -4,9 +4,11 @@ from typing import Annotated
 
 from typer import Option
 
+from fourfold.cli.options import Explain, File, Prevalence
 from fourfold.cli.output import Output
-from fourfold.cli.reading import File, Reading
-from fourfold.cli.study_files import Columns, read_study
+from fourfold.cli.reading import Reading
+from fourfold.cli.study_columns import Columns
+from fourfold.cli.study_files import read_study
 from fourfold.cli.study_report import cut_offs, study_report
 from fourfold.evaluation.study.requirements import Requirement
 from fourfold.reports.document import Document
@@ -23,9 +25,7 @@ def run(
             help="Positive when score >= this; 0.5 for scores within [0, 1]. For one label: LABEL=NUMBER.",
         ),
     ] = None,
-    prevalence: Annotated[
-        float | None, Option(metavar="SHARE", help="Also show the metrics at this prevalence.")
-    ] = None,
+    prevalence: Prevalence = None,
     require: Annotated[
         list[str] | None,
         Option(
@@ -33,7 +33,7 @@ def run(
             help="Exit 0 if the whole interval meets this, 1 if none of it does, else 3. Repeatable.",
         ),
     ] = None,
-    explain: Annotated[bool, Option("--explain", help="Show the working of each number.")] = False,
+    explain: Explain = False,
     reading: Reading,
     output: Output,
 ) -> Document:

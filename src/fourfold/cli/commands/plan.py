@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from fourfold.cli.options import Order, split_list
 from fourfold.cli.output import Output
-from fourfold.cli.reading import Order, split_list
 from fourfold.errors import InputError
 from fourfold.evaluation.agreement.planning import plan
 from fourfold.reports.document import Document, Paragraph, Section, Working

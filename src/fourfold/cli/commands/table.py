@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from fourfold.cli.options import Encoding, Explain, Labels, Order, Positive, Prevalence, Sheet, split_list
 from fourfold.cli.output import Output
-from fourfold.cli.reading import Encoding, Labels, Order, Positive, Sheet, split_list
 from fourfold.evaluation.confusion import Confusion
 from fourfold.inputs.count_tables import grid_of_cells
 from fourfold.inputs.files.whole_table import read_cells
@@ -28,10 +28,8 @@ def run(
         str | None, Option(metavar="truth|predicted", help="What the rows are; precision and recall need it.")
     ] = None,
     positive: Positive = None,
-    prevalence: Annotated[
-        float | None, Option(metavar="SHARE", help="Also show the metrics at this prevalence.")
-    ] = None,
-    explain: Annotated[bool, Option("--explain", help="Show the working of each number.")] = False,
+    prevalence: Prevalence = None,
+    explain: Explain = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
     output: Output,
@@ -41,13 +39,11 @@ def run(
     cells = read_cells(counts, sheet, encoding) if _is_file(counts) else cells_in(counts)
     grid = grid_of_cells(cells, len(classes or scale or ()) or None)
     confusion = Confusion.from_counts(grid, labels=classes, order=scale, rows=rows, positive=positive)
-    about = ["The table was typed with the predictions in rows, and is shown transposed."] * (
-        rows == "predicted"
-    )
+    transposed = "The table was typed with the predictions in rows, and is shown transposed."
     document = confusion_report(
         confusion,
         "Evaluation of a table of counts",
-        about,
+        [transposed] if rows == "predicted" else [],
         prevalence=prevalence,
         explain=explain,
         confidence=output.confidence,

@@ -1,12 +1,12 @@
 """fourfold threshold"""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
+from fourfold.cli.options import Cluster, Explain, File, Labels, Positive, Resolution, split_list
 from fourfold.cli.output import Output
-from fourfold.cli.reading import File, Labels, Positive, Reading, Resolution, split_list
+from fourfold.cli.reading import Reading, about_clusters, place_of
 from fourfold.counting.bins import as_resolution
 from fourfold.errors import InputError
 from fourfold.evaluation.scores import Scores
@@ -45,12 +45,9 @@ def run(
         float | None, Option(metavar="SHARE", help="Choose for this share of positives, not the file's.")
     ] = None,
     labels: Labels = None,
-    cluster: Annotated[
-        str | None,
-        Option(metavar="COL", help="Rows with the same value, such as one patient's, belong together."),
-    ] = None,
+    cluster: Cluster = None,
     resolution: Resolution = None,
-    explain: Annotated[bool, Option("--explain", help="Show the working of each number.")] = False,
+    explain: Explain = False,
     reading: Reading,
     output: Output,
 ) -> Document:
@@ -70,10 +67,8 @@ def run(
     stated = {"positive": positive, "labels": split_list(labels), "cluster": cluster, **reading.arguments()}
     scores = Scores(truth, score, data=frame, resolution=resolution, **stated)
     cutoff = scores.choose_threshold(rule, value, prevalence=prevalence, confidence=output.confidence)
-    about = [f"Truth: {truth}. Score: {score}.", *reading.described()]
-    if cluster:
-        about.append(f"Intervals allow for the clusters in column {cluster!r}.")
-    title = f"Cut-off for {'standard input' if file == '-' else Path(file).name}"
+    about = [f"Truth: {truth}. Score: {score}.", *reading.described(), *about_clusters(cluster)]
+    title = f"Cut-off for {place_of(file)}"
     return cutoff_report(scores, cutoff, title, about, explain=explain, method=output.method)
 
 

@@ -137,7 +137,7 @@ def share_of_rows(marked: Array, rows: SharedRows) -> Part:
     )
 
 
-class RowMeanEvidence(Evidence):
+class MeanAmountEvidence(Evidence):
     """The mean of one amount a row."""
 
     def __init__(self, metric: Metric, amounts: Array, rows: SharedRows, most: float, text: str) -> None:

@@ -12,7 +12,7 @@ from fourfold.counting.counted import Counted, is_lazy
 from fourfold.counting.encoding import Coded, encode
 from fourfold.counting.groups import encode_groups
 from fourfold.errors import InputError, listing, warn
-from fourfold.evaluation.adding import after_merging
+from fourfold.evaluation.adding import after_merging, check_both_or_neither
 from fourfold.evaluation.study.groups import Groups
 from fourfold.inputs.column_sets import group_columns
 from fourfold.inputs.columns import Column, gather
@@ -90,11 +90,8 @@ def _refuse_missing_clusters(ids: Coded) -> None:
 
 
 def check_groupings(mine: Grouping[Any] | None, theirs: Grouping[Any] | None) -> None:
-    if mine is None and theirs is None:
-        return
-    if mine is None or theirs is None:
-        raise InputError("Only one of the batches has `by=`. Give it for both or for neither.")
-    if mine.by == theirs.by:
+    check_both_or_neither("by", mine is None, theirs is None)
+    if mine is None or theirs is None or mine.by == theirs.by:
         return
     if len(mine.by) != len(theirs.by) or not any(name.startswith("group") for name in mine.by + theirs.by):
         raise InputError(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 from fourfold.errors import InputError, counted, listing, quoted
@@ -11,7 +11,7 @@ from fourfold.evaluation.estimate import Estimate, group_name
 from fourfold.evaluation.study.gaps import GapEvidence
 from fourfold.evaluation.tables import Summary, read_only
 from fourfold.formulas.arrays import Array
-from fourfold.inputs.audit import Audit
+from fourfold.inputs.audit import Audit, total_audit
 from fourfold.inputs.labels import Label, as_label, in_display_order
 
 FEWEST_ROWS = 10
@@ -107,7 +107,7 @@ class GroupTable(Summary):
 
     @cached_property
     def audit(self) -> Audit:  # type: ignore[override]
-        return reduce(Audit.joined, (member.audit for member in self._source.values()), Audit(0))
+        return total_audit(member.audit for member in self._source.values())
 
     @cached_property
     def _too_small(self) -> list[bool]:

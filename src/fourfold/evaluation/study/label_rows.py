@@ -10,10 +10,11 @@ from fourfold.counting.encoding import Coded, join
 from fourfold.counting.label_columns import by_label, stacked
 from fourfold.counting.score_counts import ScoredRows
 from fourfold.errors import InputError, listing, quoted
+from fourfold.evaluation.adding import check_both_or_neither
 from fourfold.evaluation.joint import SharedRows
 from fourfold.evaluation.scored_truth import ReadRows
 from fourfold.formulas.arrays import Array
-from fourfold.inputs.audit import Audit
+from fourfold.inputs.audit import Audit, total_audit
 from fourfold.inputs.columns import as_column
 from fourfold.inputs.fates import IGNORED, NO_PREDICTION, NO_TRUTH, USED, kept_rows
 from fourfold.inputs.labels import Label
@@ -88,8 +89,7 @@ class LabelRows:
     def cell_audit(self) -> Audit:
         if self.fates is None:
             return Audit(self.audit.rows_used * len(self.labels))
-        audits = [kept_rows(line, self.weights)[1] for line in self.fates]
-        return Audit(*map(sum, zip(*audits, strict=True)))
+        return total_audit(kept_rows(line, self.weights)[1] for line in self.fates)
 
     @cached_property
     def used(self) -> "LabelRows":
@@ -117,8 +117,7 @@ class LabelRows:
                 f"The batches differ in {listing(set(self.labels) ^ set(other.labels))}. "
                 "Give both a score column for every label."
             )
-        if (self.cluster is None) != (other.cluster is None):
-            raise InputError("Only one of the batches has `cluster=`. Give it for both or for neither.")
+        check_both_or_neither("cluster", self.cluster is None, other.cluster is None)
         places = {label: place for place, label in enumerate(other.labels)}
 
         def both(mine: Array, theirs: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from fourfold.counting.encoding import encode_ids
+from fourfold.counting.encoding import row_clusters
 from fourfold.counting.groups import rows_of_groups
 from fourfold.counting.label_columns import extremes
 from fourfold.errors import InputError, listing
@@ -52,7 +52,7 @@ class ManyScores(ByLabel[Scores], Addable):
             missing = np.isnan(scores).any(axis=0) if self._whole_rows else np.isnan(scores)
             before = np.uint8(USED) if fates is None else fates
             fates = np.where(missing & (before == USED), np.uint8(NO_PREDICTION), before)
-        cluster = encode_ids(columns["cluster"], "`cluster=`") if "cluster" in columns else None
+        cluster = row_clusters(columns)
         lines = None if fates is None else np.broadcast_to(fates, scores.shape)
         self._rows = LabelRows(labels, scores, truth.is_positive, lines, row_weights(columns), cluster)
         self._input_notes = truth.notes
@@ -73,9 +73,8 @@ class ManyScores(ByLabel[Scores], Addable):
 
     def _may_wait_for(self, other: Self) -> bool:
         check_groupings(self._grouping, other._grouping)
-        return {*self.labels} == {*other.labels} and (self._rows.cluster is None) == (
-            other._rows.cluster is None
-        )
+        clusters_match = (self._rows.cluster is None) == (other._rows.cluster is None)
+        return clusters_match and {*self.labels} == {*other.labels}
 
     @classmethod
     def _sum_of(cls, batches: Sequence[Self]) -> Self:

@@ -22,7 +22,7 @@ from fourfold.evaluation.scores import Scores
 from fourfold.evaluation.study.averages import (
     HandTillEvidence,
     Mean,
-    RowMeanEvidence,
+    MeanAmountEvidence,
     fraction_of,
     hits_table,
 )
@@ -147,7 +147,7 @@ class Multiclass(ManyScores):
 
         text = f"mean over rows of the {'sum' if most == 2 else 'mean'} of (probability - outcome)^2"
         errors = across_labels(squared_errors, rows.scores)
-        return Estimate(RowMeanEvidence(probabilities.brier, errors, rows.shared, most, text), self.n)
+        return Estimate(MeanAmountEvidence(probabilities.brier, errors, rows.shared, most, text), self.n)
 
     def ece(self, bins: int = 10, strategy: str = "uniform") -> Estimate:
         """The calibration error of the top class: its probability against how often it is right."""

@@ -1,0 +1,136 @@
+"""The options of `evaluate` that name columns, and the columns that its patterns stand for."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+from typer import Option
+
+from fourfold.cli.options import Cluster, Labels, Order, Positive, Resolution, Split, TruthFile, split_list
+from fourfold.cli.reading import Reading, place_of
+from fourfold.counting.bins import as_resolution
+from fourfold.errors import InputError, listing
+from fourfold.inputs.columns import find_column
+from fourfold.inputs.patterns import match_columns
+
+
+@dataclass(frozen=True, kw_only=True)
+class Columns:
+    truth: Annotated[
+        str, Option(metavar="COL", help="The true classes; or one yes/no column a label, as 'y_*' or A,B,C.")
+    ]
+    predicted: Annotated[
+        str | None,
+        Option(metavar="COL", help="The column with the predicted classes."),
+    ] = None
+    score: Annotated[
+        str | None,
+        Option(
+            metavar="COL",
+            help="Scores, higher for positive; or one column a class or label, as 'prob_*' or A,B,C.",
+        ),
+    ] = None
+    positive: Positive = None
+    labels: Labels = None
+    order: Order = None
+    split: Split = None
+    truth_file: TruthFile = None
+    on: Annotated[
+        str | None, Option(metavar="COL", help="The key that pairs its rows with those of FILE.")
+    ] = None
+    by: Annotated[
+        list[str] | None, Option(metavar="COL", help="Also judge each group. Repeat it to cross columns.")
+    ] = None
+    cluster: Cluster = None
+    resolution: Resolution = None
+
+    def check(self) -> None:
+        if self.resolution is not None:
+            as_resolution(self.resolution)
+        if (self.predicted is None) == (self.score is None):
+            raise InputError("Give either --predicted COL, for classes, or --score COL, for scores.")
+        if (self.truth_file is None) != (self.on is None):
+            raise InputError(
+                "--truth-file and --on go together: the file, and the key column that both files have."
+            )
+        if self.split is not None and self.score is None:
+            raise InputError("--split needs one score (or 0/1 call) for each label, like --score 'prob_*'.")
+
+
+class StudyFile:
+    """One of the files of a study: the predictions, or the truth that is joined to them."""
+
+    def __init__(self, file: str, reading: Reading, known: Sequence[str | None]) -> None:
+        self.source, self.known = file, known
+        # The weights may be in either file, so they are asked for by name. The copy shares what is loaded.
+        reading._load(file)
+        self.reading = copy(reading)
+        vars(self.reading).update(count=None, weight=None)
+        self._amounts = {"count": reading.count, "weight": reading.weight}
+        self.place = place_of(file)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return self.reading.names(
+            self.source, [name for name in self.known if name and not _may_be_several(name)]
+        )
+
+    def with_own_amounts(self, own: Sequence[str]) -> Reading:
+        reading = copy(self.reading)
+        vars(reading).update({option: name for option, name in self._amounts.items() if name in own})
+        return reading
+
+    def has_one(self, option: str) -> bool:
+        return not _may_be_several(option) or option in self.names
+
+
+def _may_be_several(option: str) -> bool:
+    return "*" in option or "," in option
+
+
+def score_columns(file: StudyFile, columns: Columns, taken: list[str]) -> dict[str, str]:
+    """Each label's column, or nothing if there is just one prediction."""
+    if columns.score is None:
+        if "*" in (columns.predicted or "") and columns.predicted not in file.names:
+            raise InputError("--predicted names one column of classes. For one column a label, use --score.")
+        return {}
+    if file.has_one(columns.score):
+        if columns.split is None:
+            return {}
+        if columns.positive is None:
+            raise InputError(
+                "With --split, give one score a label, like --score 'prob_*', "
+                "or name this score's label in --positive."
+            )
+        return {columns.positive: columns.score}
+    if "*" not in columns.score:
+        return {name: name for name in split_list(columns.score) or []}
+    return match_columns(columns.score, [name for name in file.names if name not in taken], file.place)
+
+
+def truth_columns(file: StudyFile, columns: Columns, scores: dict[str, str]) -> dict[str, str]:
+    """Each label's column, or nothing if the truth is one column."""
+    if file.has_one(columns.truth):
+        return {}
+    if not scores:
+        if "*" not in columns.truth:
+            find_column(columns.truth, file.names, file.place)
+        raise InputError("With one truth column a label, give one score a label too, like --score 'prob_*'.")
+    if columns.split is not None:
+        raise InputError("--split reads the labels from one truth column, and --truth names several.")
+    if "*" in columns.truth:
+        found = match_columns(columns.truth, file.names, file.place)
+    else:
+        found = {name: name for name in split_list(columns.truth) or []}
+    # A score pattern like 'y_*' also matches the truth columns of 'y_*_true'.
+    scored = [label for label, name in scores.items() if label in found or name not in found.values()]
+    wanted = split_list(columns.labels) or (scored or list(scores) if "*" in columns.truth else list(found))
+    for kind, known in (("truth", found), ("score", scores)):
+        if lacking := [label for label in wanted if label not in known]:
+            raise InputError(
+                f"There is no {kind} column for {listing(lacking)}; there are {listing(known, 30)}. "
+                "Columns are matched by name: rename them, or choose the labels with --labels."
+            )
+    return {label: found[label] for label in wanted}

@@ -1,0 +1,41 @@
+"""The parts that the reports of all commands share."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from fourfold.errors import counted, quoted
+from fourfold.evaluation.estimate import Estimate
+from fourfold.evaluation.scores import Scores
+from fourfold.reports.document import Document, Paragraph, Section, Working
+from fourfold.reports.estimate_grids import Record
+
+
+def opening(lines: Iterable[str]) -> Section:
+    """What was read, before any heading."""
+    return Section("", [Paragraph(line) for line in lines])
+
+
+def class_sizes(scores: Scores, between: str = " and ") -> str:
+    positives = f"{counted(scores.positives, 'positive')} ({quoted(scores.positive)})"
+    return positives + between + counted(scores.negatives, "negative")
+
+
+def unlabelled(estimates: Iterable[Estimate]) -> list[Estimate]:
+    return [each for each in estimates if each.label is None]
+
+
+def add_working(
+    document: Document, estimates: Iterable[Estimate], confidence: float, method: str | None
+) -> None:
+    # These two methods suit only a plain proportion.
+    method = None if method in ("wilson", "exact") else method
+    steps = [each.explain(confidence, method) for each in estimates]
+    document.sections.append(Section("Working", [Working("\n\n\n".join(steps))]))
+    document.extras["working"] = steps
+
+
+def forest_of(records: Sequence[Record], metrics: Sequence[str], by: str) -> Any:
+    """For a Chart to call, so that a format without charts never loads them."""
+    from fourfold.reports.charts import forest
+
+    return forest(records, metrics, by)

@@ -84,7 +84,8 @@ def test_later_changes_to_the_input_change_nothing():
 
 def test_labels_match_by_value():
     assert ff.Confusion([1, 1.0, True, "1", 0], ["1.0", "TRUE", 1, 1, "false"]).accuracy().value == 1
-    assert ff.Confusion(["008", "250.1", "8"], ["8", "250.10", 8]).accuracy().value == approx(1 / 3)
+    with pytest.warns(ff.DataWarning, match="spell the same numbers"):
+        assert ff.Confusion(["008", "250.1", "8"], ["8", "250.10", 8]).accuracy().value == approx(1 / 3)
     first, second = (pd.Categorical(["a", "b"], categories=order) for order in (["a", "b"], ["b", "a"]))
     assert ff.Confusion(first, second).accuracy().value == 1
 

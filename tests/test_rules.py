@@ -199,6 +199,33 @@ def test_accidents_of_spelling_are_announced(name, odd, words):
         OBJECTS[name](labels, labels, [0.9, 0.8], **named)
 
 
+@pytest.mark.parametrize("name", ["Confusion", "Ratings"])
+def test_a_number_spelled_in_two_ways_is_announced(name):
+    with pytest.warns(ff.DataWarning, match=r"'\+1', 1 spell the same numbers"):
+        judged = OBJECTS[name](["+1", "-1"], [1, -1], None)
+    with pytest.raises(ff.InputError, match="spelled in two ways"):
+        judged.gwet("linear")
+
+
+def test_a_rater_spelled_in_two_ways_is_announced():
+    with pytest.warns(ff.DataWarning, match="'Ann', 'ann' differ"):
+        ff.Ratings.from_long([1, 1, 2, 2], ["Ann", "Bo", "ann", "Bo"], [1, 1, 0, 1])
+
+
+def test_totals_and_ids_are_no_counts_of_raters():
+    votes = pd.crosstab(pd.Series([5, 5, 6, 6, 7, 7], name="item"), pd.Series(list("abbbaa")), margins=True)
+    inner = votes.iloc[:-1, :-1]
+    for table, words in (
+        (votes, "'All' is the sum"),
+        (votes[["a", "b"]], "last row"),
+        (inner.reset_index(), "id"),
+    ):
+        with pytest.raises(ff.InputError, match=words):
+            ff.Ratings.from_counts(table)
+    assert ff.Ratings.from_counts(inner.reset_index(), item="item").agreement().value == approx(2 / 3)
+    assert ff.Ratings.from_counts({"partial": [2, 1], "total": [0, 1]}).agreement().value == 0.5
+
+
 @every_object
 def test_a_shuffled_pandas_index_is_announced(name):
     y, p, s = (pd.Series(each) for each in (Y, P, S))

@@ -1,7 +1,7 @@
 """Notes on labels that look like accidents of typing or export."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from fourfold.counting.combinations import Counts
 from fourfold.errors import counted, listing
 from fourfold.evaluation.count_table import CountTable
 from fourfold.inputs.classes import Classes
-from fourfold.inputs.labels import Label, as_label
+from fourfold.inputs.labels import Label, as_label, numeric_value
 
 _GAPS_AS_TEXT = ("nan", "<NA>", "NaT")
 
@@ -54,14 +54,31 @@ def odd_spellings(classes: Classes) -> Iterator[str]:
             f"The text {listing(gaps)} counts as a class. It is how a missing value looks once turned into "
             "text; if that is what happened, pass the original column."
         )
-    spellings = defaultdict(list)
-    for label in classes.labels:
-        spellings[label.strip().casefold() if isinstance(label, str) else label].append(label)
-    if twins := [label for labels in spellings.values() if len(labels) > 1 for label in labels]:
+    if twins := case_twins(classes.labels):
         yield (
             f"The labels {listing(twins)} differ only in letter case or spaces, "
             "and count as different classes."
         )
+    if twins := _alike(
+        classes.labels, lambda label: label if isinstance(label, int) else numeric_value(label)
+    ):
+        yield (
+            f"The labels {listing(twins)} spell the same numbers in different ways, and count as different "
+            "classes. If they are not codes, write them one way."
+        )
+
+
+def case_twins(names: Iterable[Label]) -> list[Label]:
+    return _alike(names, lambda name: name.strip().casefold() if isinstance(name, str) else None)
+
+
+def _alike(labels: Iterable[Label], meaning: Callable[[Label], Label]) -> list[Label]:
+    """Those that share a meaning, other than None, with another."""
+    spellings = defaultdict(list)
+    for label in labels:
+        spellings[meaning(label)].append(label)
+    spellings.pop(None, None)
+    return [label for labels in spellings.values() if len(labels) > 1 for label in labels]
 
 
 def _off_the_scale(table: CountTable) -> Iterator[str]:

@@ -113,6 +113,11 @@ class Classes:
         """Where each class lies on the scale: numbers by value, words evenly in their stated order."""
         if self.values is not None:
             return self.values
+        if not self.ordered and None not in map(numeric_value, self.labels):
+            raise InputError(
+                f"Among {listing(self.labels)} a number is spelled in two ways, which makes two classes at "
+                "one place on the scale. Write each number one way."
+            )
         if not self.ordered:
             raise InputError(
                 "A weighted statistic needs the order of the classes, "

@@ -80,6 +80,10 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
+def names_an_id(name: str) -> bool:
+    return bool(re.fullmatch(_BY_NAME[ID], _words(name)))
+
+
 def sort_columns(sample: Mapping[str, Sequence[Any]]) -> Sorting:
     columns, aside = {name: _Column(cells) for name, cells in sample.items()}, {}
     for name, column in columns.items():

@@ -1,5 +1,6 @@
 """From each form that ratings come in to one sheet."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -9,11 +10,13 @@ from fourfold.counting import rating_sheet
 from fourfold.counting.encoding import Coded, row_clusters
 from fourfold.counting.rating_sheet import Sheet, ids_in_order, per_item
 from fourfold.errors import InputError, counted, listing, quoted
+from fourfold.formulas.arrays import Array
 from fourfold.inputs.classes import Stated
 from fourfold.inputs.columns import as_column, gather
+from fourfold.inputs.files.cells import TOTAL_WORDS
 from fourfold.inputs.labels import as_labels
 from fourfold.inputs.numbers import as_amounts, row_weights
-from fourfold.inputs.rater_columns import ID, TEXT, sort_columns
+from fourfold.inputs.rater_columns import ID, TEXT, names_an_id, sort_columns
 from fourfold.inputs.rating_tables import Wide
 
 _GLANCE = 100
@@ -78,10 +81,30 @@ def counts_sheet(wide: Wide, item: Any, stated: Stated, **design: Any) -> Sheet:
     grid = np.column_stack(
         [as_amounts(each, role, whole=True) for each, role in zip(table, roles, strict=True)]
     )
+    _refuse_margins(grid, wide.names, columns.get("item"), stated)
     rows, category = grid.nonzero()
     bounds = rows.searchsorted(np.arange(len(grid) + 1))
     sheet = Sheet(bounds, None, Coded(category, labels), times=grid[rows, category])
     return rating_sheet.cleaned(_described(sheet, columns), stated.ignore)
+
+
+def _refuse_margins(grid: Array, names: list[Any], ids: Any, stated: Stated) -> None:
+    """Ids and totals are whole numbers too, and would pass for counts."""
+
+    def is_total(name: Any, line: Array, sums: Array) -> bool:
+        return bool(re.match(f"{TOTAL_WORDS}|^all$", str(name))) and np.array_equal(2 * line, sums)
+
+    sums = grid.sum(axis=1)
+    for name, line in zip(names, grid.T, strict=True):
+        if is_total(name, line, sums):
+            raise InputError(f"Column {quoted(name)} is the sum of the others, not a class. Leave it out.")
+        if stated.labels is None and names_an_id(str(name)) and len(np.unique(line)) == len(line) > 2:
+            raise InputError(
+                f"Column {quoted(name)} looks like an id, not a class. Name it in `item=`, "
+                "or list the classes in `labels=`."
+            )
+    if ids is not None and len(grid) > 1 and is_total(np.asarray(ids)[-1], grid[-1], grid.sum(axis=0)):
+        raise InputError("The last row is the sum of the others, not an item. Leave it out.")
 
 
 def long_sheet(columns: dict[str, Any], stated: Stated, repeats: str | None) -> Sheet:

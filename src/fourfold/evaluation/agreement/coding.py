@@ -6,14 +6,31 @@ import numpy as np
 
 from fourfold.errors import listing, quoted
 from fourfold.evaluation.agreement.panel import Panel
-from fourfold.evaluation.label_notes import odd_spellings
+from fourfold.evaluation.label_notes import case_twins, odd_spellings
 from fourfold.formulas.arrays import Array
 
 _GLANCE = 4096
 
 
-def coding_notes(panel: Panel) -> Iterator[str]:
+def coding_warnings(panel: Panel) -> Iterator[str]:
+    """What can be told at little cost, and deserves a warning even if no summary is read."""
     yield from odd_spellings(panel.classes)
+    if twins := case_twins(panel.sheet.raters):
+        yield (
+            f"The raters {listing(twins)} differ only in letter case or spaces, "
+            "and count as different people."
+        )
+    if panel.classes.values is None:
+        yield from _coded_apart(panel)
+
+
+def coding_notes(panel: Panel) -> Iterator[str]:
+    yield from coding_warnings(panel)
+    if panel.classes.values is not None:
+        yield from _coded_apart(panel)
+
+
+def _coded_apart(panel: Panel) -> Iterator[str]:
     sheet, labels = panel.sheet, panel.classes.labels
     if sheet.rater is None or len(sheet.raters) < 2 or panel.classes.stated or panel.measured:
         return

@@ -12,7 +12,7 @@ from fourfold.errors import InputError, check_choice, listing, warn
 from fourfold.evaluation.adding import Addable, after_merging, in_pairs
 from fourfold.evaluation.agreement import advice, pairs
 from fourfold.evaluation.agreement.building import counts_sheet, long_sheet, refuse_ids_as_raters, wide_sheet
-from fourfold.evaluation.agreement.coding import coding_notes
+from fourfold.evaluation.agreement.coding import coding_warnings
 from fourfold.evaluation.agreement.coefficients import Coefficients
 from fourfold.evaluation.agreement.judge import Judgement
 from fourfold.evaluation.agreement.panel import Panel, RatingsAudit, rater_number, settle
@@ -158,7 +158,7 @@ class Ratings(Coefficients, Addable, Displayed):
         self._panel = settle(sheet, rules.stated)
 
     def _announce(self) -> None:
-        for note in coding_notes(self._panel) if self._panel.classes.values is None else ():
+        for note in coding_warnings(self._panel):
             warn(note)
 
     def _may_wait_for(self, other: Self) -> bool:

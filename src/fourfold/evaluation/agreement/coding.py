@@ -48,7 +48,10 @@ def _coded_apart(panel: Panel) -> Iterator[str]:
 
 def _used_alone(rater: Array, rating: Array, size: int) -> tuple[Array, Array]:
     """The raters who use several classes, all of them to themselves, each paired with those classes."""
-    raters, classes = np.divmod(np.unique(rater.astype(np.intp) * size + rating), size)
+    pairs = rater.astype(np.intp) * size + rating
+    raters, classes = np.divmod(
+        np.bincount(pairs).nonzero()[0] if pairs.max() < _GLANCE else np.unique(pairs), size
+    )
     shared = np.bincount(classes)[classes] > 1
     apart = (np.bincount(raters, shared) == 0) & (np.bincount(raters) > 1)
     return raters[apart[raters]], classes[apart[raters]]

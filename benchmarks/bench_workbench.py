@@ -81,7 +81,7 @@ def cases():
             for control, values in OTHER_CONTROLS.items():
                 yield from moves(f"Playground {control}", page, control, values, 150)
             page.fill("#n", "10000000")
-            page.wait_for_selector('#linked[aria-busy="false"]', timeout=300_000)
+            page.wait_for_selector('[aria-busy="true"]', state="detached", timeout=300_000)
             yield from moves("Playground threshold, 10,000,000 rows", page, "threshold", THRESHOLDS, 50)
         for rows in (1000, 10_000_000):
             file = Path(folder, "rows.parquet")

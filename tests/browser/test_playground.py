@@ -114,3 +114,20 @@ def test_each_view_fits_a_phone_and_asks_nothing_of_the_network(page, workbench,
     settle(page)
     assert fits_its_window(page)
     assert all(address.startswith(workbench) for address in asked)
+
+
+def test_with_many_rows_the_ladder_comes_last_and_holds_nothing_up(playground):
+    truth, scores = ff.simulate(0.3, 2.4, 0.9, n=150_000, seed=7)
+    held = []
+    playground.route("**/api/rung", lambda route: held.append(route), times=1)
+    control(playground, "n").fill("150000")
+    expect_readouts(playground, auc=f"{roc_auc_score(truth, scores):.4f}")
+    control(playground, "Threshold").fill("0.8")
+    caught = f"{(scores[truth == 1] >= 0.8).sum():,}"
+    expect_readouts(playground, tp=caught)
+    expect(playground.get_by_role("status")).to_have_text("Working…")
+    held[0].continue_()
+    expect(playground.locator("#rungs .current")).to_contain_text(caught)
+    settle(playground)
+    expect(playground.get_by_role("status")).to_be_empty()
+    expect(playground.locator(".stale")).to_have_count(0)

@@ -69,6 +69,7 @@ def build_app(files: Files, root: str) -> Starlette:
 
     questions: dict[str, Callable[[Settings], Reply | Response]] = {
         "playground": playground.play,
+        "rung": playground.draw_rung,
         "agreement": agreement_table.judge_table,
         "pasted": agreement_table.read_pasted,
         "question": lessons.question,

@@ -25,6 +25,8 @@ SLIDERS = {
     "spread": Control(0.9, 0.1, 4, 0.05),
 }
 WHOLES = {"n": Control(1000, 2, 10_000_000), "seed": Control(7, 0, 2**32 - 1)}
+# Past this, the ladder's six samples would keep the other views waiting.
+_MOST_ROWS_AT_ONCE = 100_000
 
 
 class Model(NamedTuple):
@@ -43,15 +45,35 @@ def _sample(prevalence: float, model: Model) -> LinkedViews:
     return LinkedViews(Scores(*simulate(prevalence, *model)), extent=(0, 1), shares=False)
 
 
-def play(settings: Settings) -> Reply:
+def _asked(settings: Settings) -> tuple[float, float, Model]:
     prevalence, threshold, separation, spread = (
         settings.number(name, *control[:3]) for name, control in SLIDERS.items()
     )
     n, seed = (settings.whole(name, *map(int, control[:3])) for name, control in WHOLES.items())
-    model = Model(separation, spread, settings.choice("shape", SHAPES), n, seed)
+    return prevalence, threshold, Model(separation, spread, settings.choice("shape", SHAPES), n, seed)
+
+
+def play(settings: Settings) -> Reply:
+    """With many rows, the ladder is left out until the page says that it has had the rungs drawn."""
+    prevalence, threshold, model = _asked(settings)
+    views = _sample(prevalence, model)
+    reply = views.following(threshold, settings) | metrics_panel(views.estimates(threshold), settings)
+    if model.n > _MOST_ROWS_AT_ONCE and settings.text("rungs_ready") != repr(model):
+        return reply | {"rungs_to_draw": {"key": repr(model), "prevalences": RUNGS}}
+    reply["charts"]["ladder"], reply["ladder"] = _ladder(prevalence, threshold, model)
+    return reply
+
+
+def draw_rung(settings: Settings) -> Reply:
+    """One a request, so that the page can give up a ladder that is out of date."""
+    prevalence, _, model = _asked(settings)
+    _sample(prevalence, model).ranking_at()
+    return {}
+
+
+def _ladder(prevalence: float, threshold: float, model: Model) -> tuple[Reply, Reply]:
     views = _sample(prevalence, model)
     table = views.at(threshold)
-    reply = views.following(threshold, settings) | metrics_panel(views.estimates(threshold), settings)
     both_classes = views.scores.positives and views.scores.negatives
     rows, drawn = [], {}
     for rung in RUNGS:
@@ -61,8 +83,7 @@ def play(settings: Settings) -> Reply:
         moved = table.at_prevalence(rung).precision().value if both_classes else float("nan")
         figures = [precision.value, moved, *(estimate.value for estimate in ranking)]
         rows.append([f"{rung:.2f}", amount(at_rung.tp), amount(at_rung.fp), *map(decimals, figures)])
-    reply["charts"]["ladder"] = ladder_chart(drawn)
-    reply["ladder"] = {
+    return ladder_chart(drawn), {
         "header": [
             "Prevalence",
             "TP",
@@ -78,4 +99,3 @@ def play(settings: Settings) -> Reply:
         "Bayes' rule draws nothing: "
         "it moves the recall and specificity of the sample above to that prevalence.",
     }
-    return reply

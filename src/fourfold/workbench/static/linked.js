@@ -31,20 +31,28 @@ export class LinkedViews {
     setText(byId("working"), reply.working);
     byId("linked").classList.toggle("unscored", !reply.charts);
     if (!reply.charts) return;
-    document.querySelector(".ladder").hidden = !reply.ladder;
-    if (reply.ladder) fillGrid(byId("rungs"), reply.ladder);
-    byId("ladder-note").textContent = reply.ladder?.note;
+    document.querySelector(".ladder").hidden = !reply.ladder && !reply.rungs_to_draw;
+    if (reply.ladder) {
+      fillGrid(byId("rungs"), reply.ladder);
+      byId("ladder-note").textContent = reply.ladder.note;
+    }
     this.#line = { value: reply.threshold, text: reply.threshold_text };
     await Promise.all(Object.entries(this.charts).map(([name, chart]) => chart.show(reply.charts[name], reply.threshold)));
     this.drawn = reply.key;
   }
 
   #placeHandle(view) {
-    const x = view.scale("x")(this.#line.value);
+    const { value, text } = this.#line;
+    const x = view.scale("x")(value);
     const [left, top] = corner(view);
-    this.#handle.hidden = !(x >= 0 && x <= view.width());
-    this.#handle.textContent = `‹ ${this.#line.text} ›`;
-    this.#handle.style.translate = `calc(${left + x}px - 50%) ${top + view.height() / 3}px`;
+    // A line beyond the scores keeps its handle at the edge, to be dragged back.
+    const [place, shift, words] =
+      x > view.width() ? [view.width(), 100, `‹ ${text} is above every score`]
+      : x < 0 ? [0, 0, `${text} is below every score ›`]
+      : [x, 50, `‹ ${text} ›`];
+    this.#handle.hidden = false;
+    this.#handle.textContent = words;
+    this.#handle.style.translate = `calc(${left + place}px - ${shift}%) ${top + view.height() / 3}px`;
   }
 
   #listenForDrags(dragged) {

@@ -5,11 +5,33 @@ import { LinkedViews } from "./linked.js";
 import { ask, follower } from "./requests.js";
 
 const form = byId("controls");
+// With many rows the ladder comes last: `wanted` while its samples are being drawn, then `ready`.
+let rungs = {};
+
 const update = follower([byId("linked")], async () => {
   const state = { ...Object.fromEntries(new FormData(form)), metric: views.metric };
   writeAddress(state);
-  await views.show(await ask("playground", { ...state, drawn: views.drawn }));
+  const reply = await ask("playground", { ...state, drawn: views.drawn, rungs_ready: rungs.ready });
+  const wanted = reply.rungs_to_draw;
+  if (!wanted) {
+    rungs = { ready: rungs.ready };
+  } else if (wanted.key !== (rungs.wanted?.key ?? rungs.ready)) {
+    rungs = { wanted, state };
+    drawRungs();
+  }
+  document.querySelector(".ladder .pair").classList.toggle("stale", Boolean(wanted));
+  await views.show(reply);
 });
+
+const drawRungs = follower([document.querySelector(".ladder")], async () => {
+  const { wanted, state } = rungs;
+  for (const prevalence of wanted?.prevalences ?? []) {
+    await ask("rung", { ...state, prevalence: String(prevalence) });
+    if (rungs.wanted !== wanted) return;
+  }
+  rungs = { ready: wanted?.key };
+  update();
+}, "ladder");
 
 const views = new LinkedViews({
   chosen: update,

@@ -1,5 +1,5 @@
 // Asking Python for numbers.
-import { showMessage } from "./dom.js";
+import { byId, showMessage } from "./dom.js";
 
 export async function send(path, body) {
   const reply = await fetch(`api/${path}`, { method: "POST", body }).catch(() => {
@@ -14,18 +14,22 @@ export const ask = async (path, settings) => (await send(path, JSON.stringify(se
 // A reply that comes sooner than this needs no sign of waiting.
 const PATIENCE_MS = 400;
 
+function markWaiting(results, waiting) {
+  results.forEach((each) => each.classList.toggle("waiting", waiting));
+  const words = document.querySelector(".waiting") ? "Working…" : "";
+  if (byId("busy").textContent !== words) byId("busy").textContent = words;
+}
+
 // Marks `results` as busy while `work` runs.
 export async function whileBusy(results, work) {
-  const timer = setTimeout(() => results.forEach((each) => each.classList.add("waiting")), PATIENCE_MS);
+  const timer = setTimeout(() => markWaiting(results, true), PATIENCE_MS);
   results.forEach((each) => (each.ariaBusy = true));
   try {
     return await work();
   } finally {
     clearTimeout(timer);
-    results.forEach((each) => {
-      each.ariaBusy = false;
-      each.classList.remove("waiting");
-    });
+    results.forEach((each) => (each.ariaBusy = false));
+    markWaiting(results, false);
   }
 }
 

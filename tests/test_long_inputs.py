@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
+from scipy.stats import binom
 from sklearn import metrics
 
 import fourfold as ff
@@ -92,3 +93,18 @@ def test_texts_with_one_hash_stay_apart():
     # The Thue-Morse word and its complement collide under every polynomial hash modulo 2^64.
     words = ["".join(letters[place.bit_count() % 2] for place in range(1024)) for letters in ("ab", "ba")]
     assert encode(np.array(words * 3000), "truth").values == words
+
+
+def test_the_assured_cut_off_is_the_highest_that_passes_the_binomial_test(scored):
+    truth, score = scored
+    falling = np.sort(score[truth])[::-1]
+    needed = int(binom.isf(0.05, len(falling), 0.8)) + 1
+    assert ff.Scores(truth, score).choose_threshold(recall=0.8).assured.threshold == falling[needed - 1]
+
+
+def test_many_classes_are_counted_as_by_scikit_learn():
+    rng = np.random.default_rng(3)
+    truth = rng.integers(1000, size=ROWS)
+    predicted = np.where(rng.random(ROWS) < 0.6, truth, rng.permutation(truth))
+    counts = ff.Confusion(truth, predicted).to_numpy()
+    np.testing.assert_array_equal(counts, metrics.confusion_matrix(truth, predicted))

@@ -1,5 +1,7 @@
 """The `fourfold` program: finds the command, and turns bad input into a message."""
 
+import atexit
+import gc
 import os
 import pkgutil
 import sys
@@ -47,7 +49,10 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Looking for garbage in every loaded module, just before exit, takes a tenth of a short run.
+        atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DataWarning)  # The report's notes say the same.

@@ -161,7 +161,9 @@ class CountTable:
         """Sort cells by their counts, so that renamed classes get the same random draws."""
         rows = np.bincount(places, self.weights.rows, len(truth))
         tally = self.row_tally
-        margins = [np.pad(part, (0, self.cells.strays)) for part in (tally.tp, tally.fp, tally.fn)]
+        margins = [
+            np.concatenate([part, np.zeros(self.cells.strays)]) for part in (tally.tp, tally.fp, tally.fn)
+        ]
         keys = [margin[side] for margin in margins for side in (truth, predicted)]
         return np.lexsort([*keys, truth == predicted, rows])
 

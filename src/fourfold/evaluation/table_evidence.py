@@ -147,6 +147,10 @@ class TallyEvidence(TableEvidence):
         return super().se
 
     def proportion(self) -> Proportion | None:
+        return self._proportion
+
+    @cached_property
+    def _proportion(self) -> Proportion | None:
         trials = self.trials(self.table.cells.tally)
         if not trials or self.table.prevalence is not None:
             return None

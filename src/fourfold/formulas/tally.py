@@ -42,7 +42,7 @@ class Tally:
         return np.stack([self.tn, self.fp, self.fn, self.tp], axis=-1)
 
     def total(self, per_class: Array) -> Any:
-        return per_class.sum(axis=-1)
+        return np.add.reduce(per_class, -1)
 
 
 class _Nudged(Tally):

@@ -23,7 +23,7 @@ def batch_sizes(resamples: int, cells: int) -> Iterator[int]:
     return (min(most, resamples - done) for done in range(0, resamples, most))
 
 
-def redrawer(rows: Array) -> Callable[[np.random.Generator, int], Array]:
+def redrawer(rows: Array) -> "Callable[[np.random.Generator, int], Array]":
     """Gives how many of `rows` fall in each cell when all are drawn again with replacement, many times."""
     size, whole = max(1, round(rows.sum())), rows.round().astype(np.intp)
     if size > _THIN * len(rows) or abs(rows - whole).max() > 1e-9:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fourfold.counting.blocks import filled
 from fourfold.counting.packed_scores import PackedScores
 from fourfold.counting.ranking import Ranking
+from fourfold.counting.score_counts import sweep_of
 from fourfold.evaluation.scoring.rules import Rule
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.base_rates import moved_sweep
@@ -60,7 +62,6 @@ def midpoint_below(ranking: Ranking, threshold: float) -> float:
     return midpoint if isfinite(midpoint) and midpoint > lower else threshold
 
 
-@np.errstate(all="ignore")
 def assured_threshold(ranking: Ranking, rule: Rule, risk: float, design_effect: float) -> float | None:
     """The best threshold at which an exact one-sided test shows the rate to be above its target.
 
@@ -68,10 +69,29 @@ def assured_threshold(ranking: Ranking, rule: Rule, risk: float, design_effect: 
     Precision does not: its search goes down from a few starting points, which share the risk, and
     each stops at its first failure (fixed-sequence testing).
     """
-    counts = ranking.counts
-    sweep, squares = counts.sweep, Sweep.of(*counts.weights.squares.reshape(2, -1))
+    counts, sweep, starts = ranking.counts, ranking.counts.sweep, np.zeros(1, np.intp)
+    squares = sweep_of(counts.weights.squares) if counts.weights.sampled else sweep
+    if rule.name == "precision":
+        flagged = counts.weights.rows.reshape(2, -1).sum(axis=0).cumsum()
+        sizes = flagged[-1] / 2.0 ** np.arange(max(int(np.log2(flagged[-1] / 8)), 1))
+        starts = np.unique(flagged.searchsorted(sizes))
+
+    def shown(at: slice) -> Array:
+        hits, misses, target = _as_rows(sweep.stretch(at), squares.stretch(at), rule)
+        return _shown_above(hits / design_effect, misses / design_effect, target, risk / len(starts))
+
+    passed = filled(len(counts.scores), bool, shown)
+    places = np.flatnonzero(_runs_from(starts, passed) if rule.name == "precision" else passed)
+    if not len(places):
+        return None
+    gain = sweep.all_negatives - sweep.fp[places] if rule.name == "recall" else sweep.tp[places]
+    return float(counts.scores[places[gain.argmax()]])
+
+
+@np.errstate(all="ignore")
+def _as_rows(sweep: Sweep, squares: Sweep, rule: Rule) -> tuple[Array, Array, Array]:
+    """The rule's hits and misses as numbers of equal rows, and the share of those that meets its target."""
     t, squared = sweep.tally(), squares.tally()
-    # Each cell as a number of rows, and the weight of one such row.
     typical = [squares.all_positives / sweep.all_positives, squares.all_negatives / sweep.all_negatives]
     sides = {"recall": ("tp", "fn"), "specificity": ("tn", "fp"), "precision": ("tp", "fp")}[rule.name]
     rows, weights = [], []
@@ -79,26 +99,15 @@ def assured_threshold(ranking: Ranking, rule: Rule, risk: float, design_effect: 
         total, usual = getattr(t, cell), typical[cell in ("fp", "tn")]
         weight = np.where(total > 1e-9 * usual, getattr(squared, cell) / total, usual)
         weights.append(np.where(weight > 0, weight, usual))
-        rows.append(np.maximum(total, 0) / weights[-1] / design_effect)
-    hits, misses = rows
+        rows.append(np.maximum(total, 0) / weights[-1])
     balance = weights[0] / weights[1]
-    if rule.name != "precision":
-        passed = _shown_above(hits, misses, rule.target / (rule.target + (1 - rule.target) * balance), risk)
-    else:
-        if rule.prevalence is not None:
-            moved = moved_sweep(sweep, rule.prevalence)
-            balance *= moved.all_positives / sweep.all_positives * sweep.all_negatives / moved.all_negatives
-        flagged = counts.weights.rows.reshape(2, -1).sum(axis=0).cumsum()
-        sizes = flagged[-1] / 2.0 ** np.arange(max(int(np.log2(flagged[-1] / 8)), 1))
-        starts = np.unique(flagged.searchsorted(sizes))
-        target = rule.target / (rule.target + (1 - rule.target) * balance)
-        passed = _runs_from(starts, _shown_above(hits, misses, target, risk / len(starts)))
-    if not passed.any():
-        return None
-    gain = np.where(passed, t.tn if rule.name == "recall" else t.tp, -inf)
-    return float(counts.scores[gain.argmax()])
+    if rule.name == "precision" and rule.prevalence is not None:
+        moved = moved_sweep(sweep, rule.prevalence)
+        balance *= moved.all_positives / sweep.all_positives * sweep.all_negatives / moved.all_negatives
+    return rows[0], rows[1], rule.target / (rule.target + (1 - rule.target) * balance)
 
 
+@np.errstate(all="ignore")
 def _shown_above(hits: Array, misses: Array, target: Array, risk: float) -> Array:
     from scipy.special import betainc
 

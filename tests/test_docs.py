@@ -6,6 +6,7 @@ with ```csv name.csv is written to that file first. The demo's data is there as 
 """
 
 import doctest
+import pkgutil
 import re
 import shlex
 import shutil
@@ -13,11 +14,12 @@ from pathlib import Path
 
 import pytest
 
+from fourfold.cli import commands
 from fourfold.examples import BREAST_CANCER_FILE
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-pytestmark = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def run_console(block, cli):
@@ -30,6 +32,7 @@ def run_console(block, cli):
             assert line.strip() == "..." or " ".join(line.split()) in done.words, command
 
 
+@each_page
 def test_examples(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(BREAST_CANCER_FILE, tmp_path)
@@ -51,6 +54,19 @@ def test_examples(page, cli, tmp_path, monkeypatch):
             run_console(block, cli)
 
 
+@each_page
 def test_links(page):
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
-        assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+@pytest.mark.parametrize("command", [module.name for module in pkgutil.iter_modules(commands.__path__)])
+def test_every_option_is_in_the_manual(command, cli):
+    manual = " ".join(page.read_text() for page in PAGES)
+    listed = re.findall(r"^  (?:--\S+ / )?(--[\w-]+)", cli(command, "--help").out, re.M)
+    assert listed
+    assert not set(listed) - set(re.findall(r"--[\w-]+", manual))

@@ -15,7 +15,7 @@ from fourfold.inputs.numbers import Weights, as_amounts, row_weights
 
 MAX_CELLS = 20_000_000
 """The most combinations of values that may come back from an engine, or be held while a file is streamed."""
-_SPARE_CELLS, _MOST_PARTS = 2**21, 64
+_BATCH_ROWS, _SPARE_CELLS, _MOST_PARTS = 2**22, 2**21, 64
 ROWS, TOTALS, SQUARES = SUMS = "rows", "totals", "squares"
 _LARGEST, _BAD_COUNTS, _BAD_WEIGHTS = "largest", "bad_counts", "bad_weights"
 
@@ -38,6 +38,10 @@ class Query:
         """Each column's name in the counts. Users' names may clash with the sums, or trouble an engine."""
         names = dict.fromkeys([*self.labels, *[self.score] * (self.score is not None)])
         return {name: f"key_{place}" for place, name in enumerate(names) if name is not None}
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*self.keys, *filter(None, [self.count, self.sample_weight])]))
 
     def too_many(self) -> InputError:
         if self.score is None:
@@ -66,18 +70,35 @@ def count_in_engine(data: Any, query: Query) -> Counted:
             f"`data=` must be a data frame with distinct column names: {error}{plugin}"
         ) from None
     schema = frame.collect_schema()
-    for name in [*query.keys, *filter(None, [query.count, query.sample_weight])]:
+    for name in query.names:
         find_column(name, schema.names())
         if schema[name].is_nested():
             raise InputError(f"Column {name!r} holds lists or other compound values; pass one value a row.")
-    rows = _prepared(frame, query)
-    if query.score is not None and _roughly_distinct(rows, [query.keys[query.score]]) > 2 * MAX_CELLS:
+    is_exact = query.score is not None and query.resolution is None
+    if is_exact and _roughly_distinct(_renamed(frame, {"score": str(query.score)})) > 2 * MAX_CELLS:
         raise query.too_many()
-    cells = _collected(_grouped(rows, query).head(MAX_CELLS + 1))
-    if len(cells) > MAX_CELLS:
-        raise query.too_many()
+    in_batches = frame.implementation.is_polars() and query.score is not None
+    cells = nw.from_native(_count_in_batches(frame, query)) if in_batches else _count_at_once(frame, query)
     columns = {name: _column(cells[key], schema[name]) for name, key in query.keys.items()}
     return Counted(columns, weights_of(cells))
+
+
+def _count_at_once(frame: Frame, query: Query) -> nw.DataFrame[Any]:
+    cells = _collected(_grouped(_prepared(frame, query), query).head(MAX_CELLS + 1))
+    if len(cells) > MAX_CELLS:
+        raise query.too_many()
+    return cells
+
+
+def _count_in_batches(frame: Frame, query: Query) -> Any:
+    """Past a few thousand groups, the memory of one Polars group-by grows with the rows."""
+    import polars as pl
+
+    rows, running = frame.select(query.names).to_native(), RunningCounts(query)
+    running.add(pl.DataFrame(schema=rows.collect_schema()))
+    for batch in rows.collect_batches(chunk_size=_BATCH_ROWS, maintain_order=False, engine="streaming"):
+        running.add(batch)
+    return running.total()
 
 
 class RunningCounts:
@@ -92,7 +113,7 @@ class RunningCounts:
         rows = _prepared(nw.from_native(batch.lazy()), self._query)
         self._parts.append(cells := _collected(_grouped(rows, self._query)).to_native())
         if (held := sum(map(len, self._parts))) > self._room or len(self._parts) % _MOST_PARTS == 0:
-            distinct = _roughly_distinct(self._stacked(), list(self._query.keys.values()))
+            distinct = _roughly_distinct(self._stacked().select(list(self._query.keys.values())))
             if distinct > 1.05 * MAX_CELLS:
                 raise self._query.too_many()
             # Merging takes much memory, and gains little where few values come again.
@@ -188,17 +209,15 @@ def _in_bins(frame: Frame, score: str, resolution: float) -> Frame:
     return frame.select(names)
 
 
-def _roughly_distinct(rows: Frame, keys: list[str]) -> float:
-    """The engines of one machine would fill its memory before the limit showed, so they estimate first."""
-    native = rows.select(keys).to_native()
+def _roughly_distinct(rows: Frame) -> int:
+    """The engines of one machine estimate this in little memory. The others spill to disk, and need not."""
     if rows.implementation.is_polars():
         import polars as pl
 
-        return float(
-            native.select(pl.struct(keys).hash().approx_n_unique()).collect(engine="streaming").item()
-        )
+        estimate = rows.to_native().select(pl.struct(pl.all()).hash().approx_n_unique())
+        return int(estimate.collect(engine="streaming").item())
     if rows.implementation.is_duckdb():
-        return float(native.aggregate(f"approx_count_distinct(hash({', '.join(keys)}))").fetchall()[0][0])
+        return int(rows.to_native().aggregate("approx_count_distinct(hash(*COLUMNS(*)))").fetchall()[0][0])
     return 0
 
 

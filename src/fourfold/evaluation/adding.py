@@ -13,8 +13,8 @@ Part = TypeVar("Part")
 
 _TIER = 64
 """This many batches of one tier are merged into one of the next."""
-_SPARE_CELLS = 1 << 20
-"""Waiting batches may hold this many cells, or as many as the first if that is more."""
+_SPARE_CELLS = 1 << 22
+"""Waiting batches may hold this many cells, or three times as many as the first if that is more."""
 
 
 class _Waiting(NamedTuple):
@@ -61,7 +61,7 @@ class Addable(ABC):
     @classmethod
     def _tidied(cls, pile: tuple[_Waiting, ...]) -> tuple[_Waiting, ...]:
         first = pile[0].cells_so_far
-        if pile[-1].cells_so_far - first > max(first, _SPARE_CELLS):
+        if pile[-1].cells_so_far - first > max(3 * first, _SPARE_CELLS):
             return _piled((), cls._sum_of([each.batch for each in pile]), pile[0].tier + 1)
         while len(pile) >= _TIER and pile[-_TIER].tier <= pile[-1].tier:
             merged = cls._sum_of([each.batch for each in pile[-_TIER:]])

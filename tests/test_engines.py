@@ -210,3 +210,9 @@ def test_what_needs_the_rows_says_so(lazy):
     ):
         with pytest.raises(ff.InputError, match="needs the rows themselves"):
             needs_rows()
+
+
+def test_a_word_among_scores_is_named_without_a_row():
+    frame = pl.LazyFrame({"truth": [0, 1, 1], "score": ["0.1", "0.7", "high"]})
+    with pytest.raises(ff.InputError, match="score has 'high', which is not a number"):
+        ff.Scores("truth", "score", data=frame)

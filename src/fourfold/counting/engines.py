@@ -1,5 +1,6 @@
 """Count rows where they are, in Polars, DuckDB, Dask or Spark. One group-by runs, and counts come back."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
@@ -11,7 +12,7 @@ from fourfold.counting.bins import Arithmetic, lower_edge
 from fourfold.counting.counted import Counted
 from fourfold.errors import InputError
 from fourfold.inputs.columns import Column, find_column, library_of
-from fourfold.inputs.numbers import Weights, as_amounts, row_weights
+from fourfold.inputs.numbers import Weights, as_amounts, as_numbers, row_weights
 
 MAX_CELLS = 20_000_000
 """The most combinations of values that may come back from an engine, or be held while a file is streamed."""
@@ -80,6 +81,12 @@ def count_in_engine(data: Any, query: Query) -> Counted:
     in_batches = frame.implementation.is_polars() and query.score is not None
     cells = nw.from_native(_count_in_batches(frame, query)) if in_batches else _count_at_once(frame, query)
     columns = {name: _column(cells[key], schema[name]) for name, key in query.keys.items()}
+    if query.score is not None and not schema[query.score].is_numeric():
+        try:
+            as_numbers(columns[query.score], "score")
+        except InputError as error:
+            # A row of the counts is no row of the user's.
+            raise InputError(re.sub(r" in row [0-9,]*[0-9]", "", str(error))) from None
     return Counted(columns, weights_of(cells))
 
 

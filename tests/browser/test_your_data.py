@@ -211,3 +211,31 @@ def test_opening_on_a_file_then_the_keyboard_and_a_report_with_no_network(page, 
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("svg .mark-line").first).to_be_visible()
     expect(page.locator("body")).to_contain_text("0.51")
+
+
+def test_a_download_lists_the_disputed_items_only_when_asked(page, upload):
+    upload("sheet.csv", "item,ann,bo\n" + "".join(f"case-{n},{n % 2},{int(n % 3 > 0)}\n" for n in range(40)))
+    control(page, "Item").select_option("item")
+    expect(page.locator("#report")).to_contain_text("case-2")
+    control(page, "Format").select_option(".md")
+    for asked in (False, True):
+        page.get_by_label("List the items").set_checked(asked)
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download the report").click()
+        assert ("case-39" in download.value.path().read_text()) == asked
+
+
+def test_two_models_are_still_offered_after_a_reload(page, upload):
+    upload("rows.csv", ROWS)
+    expect_readouts(page, auc="0.6667")
+    page.reload()
+    control(page, "Two models").check()
+    expect(control(page, "Model B")).to_have_value("other")
+
+
+def test_a_threshold_above_every_score_can_be_dragged_back(page, upload):
+    upload("rare.csv", "truth,score\n1,0.21\n1,0.12\n0,0.08\n0,0.01\n")
+    expect(page.locator(".handle")).to_contain_text("0.5 is above every score")
+    chart = page.locator("#distributions")
+    chart.click(position={"x": chart.bounding_box()["width"] / 4, "y": 100})
+    expect_readouts(page, tp="2")

@@ -22,6 +22,7 @@ from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.ranking_evidence import AucEvidence, AveragePrecisionEvidence, KsEvidence
 from fourfold.evaluation.score_analyses import ScoreAnalyses
 from fourfold.evaluation.scored_truth import Ranked, Sides, read_scored_truth, settle_sides
+from fourfold.evaluation.scoring.miscalibration import REMEDY, shows_miscalibration
 from fourfold.evaluation.study.grouping import (
     Grouped,
     Grouping,
@@ -234,6 +235,8 @@ class Scores(ScoreAnalyses, Grouped, Addable, Displayed):
         """
         estimates = list(self._free_of_threshold(self.default_threshold is not None))
         notes = list(self._notes(estimates[0], confidence))
+        if any(shows_miscalibration(each, confidence) for each in estimates):
+            notes += [self._calibration_note()] * (distinct_scores(self._ranking) > 2)
         if threshold is None:
             threshold = self.default_threshold
             notes.append(self._threshold_note())
@@ -264,6 +267,13 @@ class Scores(ScoreAnalyses, Grouped, Addable, Displayed):
         return (
             f"The scores run from {lowest} to {highest}, so no cut-off was assumed. "
             "Give one with `threshold=` for the confusion matrix."
+        )
+
+    def _calibration_note(self) -> str:
+        whole = self.calibration(bins=1)
+        return (
+            f"As probabilities, the scores are poorly calibrated (mean score {whole['predicted'][0]:.2g}, "
+            f"prevalence {whole['observed'][0]:.2g}). {REMEDY}"
         )
 
     def _pooled_negatives(self) -> str:

@@ -25,7 +25,7 @@ def accuracy(t: Tally) -> Any:
     "table",
     "balanced accuracy",
     "mean recall of the classes in the truth",
-    citation="Brodersen and others (2010), International Conference on Pattern Recognition",
+    citation="Brodersen and others (2010), International Conference on Pattern Recognition, page 3121",
 )
 def balanced_accuracy(t: Tally, classes: Array) -> Any:
     return mean_over_classes(recall, t, classes, by_size=False)

@@ -112,7 +112,7 @@ def bin_gaps(f: Forecasts, edges: Array) -> Array:
     "sum over bins of |observed - expected positives| / n",
     better="lower",
     is_fraction=True,
-    citation="Naeini, Cooper and Hauskrecht (2015), AAAI, 2901",
+    citation="Naeini, Cooper and Hauskrecht (2015), AAAI Conference on Artificial Intelligence 29:2901",
 )
 def ece(f: Forecasts, edges: Array) -> Any:
     return abs(bin_gaps(f, edges)).sum(axis=-1), f.total

@@ -74,7 +74,7 @@ def _flagged(s: Sweep) -> Any:
     "sum over thresholds of precision * rise in recall",
     is_fraction=True,
     undefined="there are no positives",
-    citation="Boyd, Eng and Page (2013), ECML PKDD, 451",
+    citation="Boyd, Eng and Page (2013), ECML PKDD, Lecture Notes in Computer Science 8190:451",
 )
 def average_precision(s: Sweep) -> Any:
     return dot(s.positives, s.tp / _flagged(s)), s.all_positives
@@ -106,7 +106,7 @@ def rate_gaps(s: Sweep) -> Any:
     "largest |recall - false positive rate| over thresholds",
     is_fraction=True,
     undefined=_ONE_CLASS,
-    citation="Smirnov (1939), Bulletin Mathematique de l'Universite de Moscou 2(2)",
+    citation="Smirnov (1939), Bulletin Mathematique de l'Universite de Moscou 2(2):3",
 )
 def ks(s: Sweep) -> Any:
     return abs(rate_gaps(s)).max(axis=-1), s.all_positives * s.all_negatives

@@ -58,8 +58,12 @@ def _methods(document: Document) -> list[Section]:
             f"clusters and the design effect that it implies{cite([_KISH])}."
         )
     by_method: dict[Any, list[Record]] = {}
+    used = {(record["metric"], record["method"]) for record in records}
     for record in records:
-        by_method.setdefault(describe_method(record["method"]), []).append(record)
+        # Modified Wilson is plain Wilson away from the ends, so one sentence describes both.
+        modified = f"modified {record['method']}"
+        name = modified if (record["metric"], modified) in used else record["method"]
+        by_method.setdefault(describe_method(name), []).append(record)
     for method, members in by_method.items():
         sentences.append(
             f"Those for {_named(members, records)} are {method.description}{cite(method.sources)}."

@@ -108,7 +108,9 @@ def command_of(settings: Settings, files: Files) -> Command:
 def _own_options(job: str, settings: Settings) -> Iterator[tuple[str, str | None]]:
     def needed(**titles: str) -> list[str]:
         if lacking := [title for key, title in titles.items() if not settings.text(key)]:
-            raise InputError(f"Choose a column for {' and '.join(lacking)}.")
+            elsewhere = "Truth" in lacking and not settings.text("truth_file")
+            remark = " If the truth is in another file, add that under Second file." * elsewhere
+            raise InputError(f"Choose a column for {' and '.join(lacking)}.{remark}")
         return [settings.text(key) for key in titles]
 
     if job == "scores":

@@ -45,7 +45,5 @@ def _shown(block: Block) -> Iterator[Reply]:
         }
         yield {"kind": "Grid", **grid}
         if len(block.rows) > most:
-            yield {
-                "kind": "Paragraph",
-                "text": f"The first {most} of {len(block.rows):,}. The download has all.",
-            }
+            rest = "The download has all" + ' if you tick "List the items"' * block.is_raw
+            yield {"kind": "Paragraph", "text": f"The first {most} of {len(block.rows):,}. {rest}."}

@@ -76,7 +76,8 @@ class YourData:
 
     def download(self, settings: Settings) -> Response:
         ending = settings.choice("ending", DOWNLOADS)
-        content = render(self._document(settings), ENDINGS[ending])
+        document = replace(self._document(settings), with_rows=settings.text("with_rows") == "yes")
+        content = render(document, ENDINGS[ending])
         mark_for_excel = codecs.BOM_UTF8 * (ending == ".csv" and not content.isascii())
         return Response(mark_for_excel + content, media_type="application/octet-stream")
 

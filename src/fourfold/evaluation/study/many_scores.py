@@ -16,6 +16,7 @@ from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.row_cells import cells_in_scores
 from fourfold.evaluation.scored_truth import Ranked, Sides
 from fourfold.evaluation.scores import Scores
+from fourfold.evaluation.scoring.miscalibration import REMEDY, shows_miscalibration
 from fourfold.evaluation.study.by_label import ByLabel
 from fourfold.evaluation.study.grouping import Grouping, add_groupings, check_groupings, gather_groups
 from fourfold.evaluation.study.label_rows import LabelRows
@@ -155,6 +156,9 @@ class ManyScores(ByLabel[Scores], Addable):
                 f"The scores take only two values for {listing(hard)}, so such an AUC is just the balanced "
                 "accuracy of hard predictions. Use the model's probabilities or raw scores."
             )
+        by_label = (each for each in estimates if each.label is not None and each.label not in hard)
+        if poor := dict.fromkeys(each.label for each in by_label if shows_miscalibration(each, confidence)):
+            yield f"As probabilities, the scores are poorly calibrated for {listing(list(poor))}. {REMEDY}"
         aucs = [each for each in estimates if each.metric == "auc" and each.label is not None]
         if reversed_ := [each.label for each in aucs if each.interval(confidence).high < 0.5]:
             yield (

@@ -78,6 +78,8 @@ def ladder(table: Table) -> Spec:
     }
     x = number("prevalence", "Prevalence", scale={"type": "log", "nice": False}, axis=axis)
     y, colour = number("value", "Value", scale=UNIT), colours("metric", titles.values())
+    # The others keep their colours when precision is undefined.
+    colour["scale"] = {"domain": [title for key, title in titles.items() if any(key in row for row in given)]}
     hover = [word_tip("metric", "Metric"), *tips(prevalence="Prevalence", value="Value")]
     layers = [
         layer(_BAND, "isValid(datum.low)", x=x, y=number("low"), y2={"field": "high"}, color=colour),

@@ -109,7 +109,10 @@ def _is_bounded(record: Record) -> bool:
 
 def _headline(records: list[Record]) -> list[Record]:
     """The few metrics that one chart can hold apart."""
-    kinds = list(dict.fromkeys((record["metric"], record["variant"]) for record in records))
+    first_variants: dict[str, str | None] = {}
+    for record in records:
+        first_variants.setdefault(record["metric"], record["variant"])
+    kinds = list(first_variants.items())
     kinds.sort(key=lambda kind: _PREFERRED.index(kind[0]) if kind[0] in _PREFERRED else len(_PREFERRED))
     kept = kinds[:_MOST_SERIES]
     return [record for record in records if (record["metric"], record["variant"]) in kept]

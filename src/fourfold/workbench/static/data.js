@@ -10,6 +10,8 @@ import { ask, follower, send, whileBusy } from "./requests.js";
 const PAUSE_MS = 300;
 const CHANGE_THE_COLUMNS = ["sheet", "encoding", "header"];
 const CHANGE_THE_SCALE = ["job", "score", "model_a", "model_b"];
+// These are guessed whenever they are empty: after a reload, or on another sheet.
+const NEEDED = ["truth", "score", "predicted", "model_a", "model_b", "outputs", "rater", "rating"];
 const drop = byId("drop");
 let files = {};
 // Set when the file must be described again: the choices to keep, which may be none.
@@ -28,6 +30,7 @@ const update = follower([byId("results")], async (outdated) => {
   if (settings.file !== files.file) return;
   byId("results").hidden = false;
   byId("views").hidden = !reply.metrics;
+  byId("listing").hidden = Boolean(reply.metrics);
   showCommand(reply.command);
   if (reply.metrics) await showViews(reply, outdated());
   if (!outdated()) report.follow(reply.command, settings);
@@ -47,7 +50,8 @@ async function describe(outdated) {
   if (outdated()) return;
   kept = undefined;
   const chosen = Object.fromEntries(Object.entries(wanted).filter(([, value]) => value?.length));
-  showFile(described, wanted.job ? chosen : { ...described.guess, ...chosen });
+  const guessed = Object.entries(described.guess).filter(([name]) => !wanted.job || NEEDED.includes(name));
+  showFile(described, { ...Object.fromEntries(guessed), ...chosen });
 }
 
 const UNREAD = { name: "A file that could not be read", size: "", lists: { own: [] }, classes: [], preview: { header: [], rows: [] } };
@@ -144,7 +148,8 @@ byId("linked").addEventListener("click", trying(async ({ target }) => {
 
 byId("download").onclick = trying(async () => {
   const ending = byId("ending").value;
-  const content = await (await send("download", JSON.stringify({ ...state(), ending }))).blob();
+  const with_rows = byId("with-rows").checked && !byId("listing").hidden ? "yes" : "";
+  const content = await (await send("download", JSON.stringify({ ...state(), ending, with_rows }))).blob();
   const link = element("a", { href: URL.createObjectURL(content), download: `fourfold-report${ending}` });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

@@ -111,7 +111,8 @@ class YourData:
             document = study_report(study, threshold=threshold, prevalence=given["prevalence"])
         else:
             document = command.run(**given)
-        document.input |= {name: command[name][0] for name in DESIGN if command[name]}
+        design = ("weight",) if command.name == "agree" else DESIGN
+        document.input |= {name: next(iter(command[name]), None) for name in design}
         return replace(document, notes=list(map(for_command_line, document.notes)))
 
 

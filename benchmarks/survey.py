@@ -5,10 +5,11 @@ It ends with the slowest jobs and those that grow too fast.
     python -m benchmarks.survey [--rows 1000 1000000 10000000] [WORD ...]
 
 With words, only the jobs whose names hold one of them run. The floor is one sort of as many scores.
-Memory is that of this process, so it shows nothing for a command or a request.
+Memory is what Python and NumPy hold in this process, so a command or a request shows none.
 """
 
 import argparse
+import tracemalloc
 import warnings
 from functools import partial
 from itertools import chain
@@ -24,13 +25,22 @@ MOST_TIME, MOST_MEMORY = 13, 11
 LEAST_SECONDS, LEAST_MEGABYTES = 0.01, 20
 
 
+def peak_megabytes(job):
+    """Traced, since the resident size misses memory that an earlier job gave back."""
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
 def survey(rows, words):
     floor = measure(partial(np.sort, scored(rows)[1]), 0.3).seconds
     print(f"\n{f'{rows:,} rows':<62}{'ms':>12}{'MB':>8}{'floors':>9}")
     timings = {}
     for name, prepare in chain(survey_calls.jobs(rows), survey_programs.jobs(rows)):
         if not words or any(word in name for word in words):
-            _, seconds, megabytes = measure(prepare(), 0.2)
+            megabytes, seconds = peak_megabytes(job := prepare()), measure(job, 0.2).seconds
             print(f"{name:<62}{seconds * 1e3:>12,.2f}{megabytes:>8,.0f}{seconds / floor:>9,.1f}", flush=True)
             timings[name] = seconds, megabytes
     print("\nSlowest:", *sorted(timings, key=timings.get, reverse=True)[:10], sep="\n  ")

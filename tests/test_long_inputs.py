@@ -108,3 +108,10 @@ def test_many_classes_are_counted_as_by_scikit_learn():
     predicted = np.where(rng.random(ROWS) < 0.6, truth, rng.permutation(truth))
     counts = ff.Confusion(truth, predicted).to_numpy()
     np.testing.assert_array_equal(counts, metrics.confusion_matrix(truth, predicted))
+
+
+@pytest.mark.parametrize("strip", [{"specificity": (0.2, 0.9)}, {"sensitivity": (0.3, 1)}])
+def test_a_streamed_partial_auc_has_the_standard_error_of_the_whole_sweep(scored, strip):
+    truth, score = scored[0], scored[1].round(6)
+    whole = ff.Scores(truth, score, count=np.ones(ROWS)).partial_auc(**strip)
+    assert ff.Scores(truth, score).partial_auc(**strip).se == pytest.approx(whole.se, rel=1e-9)

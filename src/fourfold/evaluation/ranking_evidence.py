@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.counting.blocks import in_parallel
+from fourfold.counting.blocks import blocks, in_parallel
 from fourfold.counting.packed_scores import PackedScores
 from fourfold.counting.ranking import Ranking
 from fourfold.counting.score_counts import sweep_of
@@ -124,6 +124,17 @@ class RankingEvidence(Evidence):
 class AucEvidence(RankingEvidence):
     metric = formulas.auc
 
+    def gradient(self) -> Array:
+        sweep = self.ranking.counts.sweep
+        slopes = np.empty((2, len(sweep.tp)))
+
+        @np.errstate(all="ignore")
+        def fill(at: slice) -> None:
+            slopes[0, at], slopes[1, at] = self.slopes(sweep.stretch(at))
+
+        in_parallel(fill, blocks(len(sweep.tp)))
+        return slopes.ravel()
+
     def default(self, request: Request) -> Interval:
         return self._score_interval(
             lambda auc: auc_variance(auc, *self.class_sizes), request, "Newcombe score"
@@ -160,7 +171,7 @@ class AveragePrecisionEvidence(RankingEvidence):
         return dict(
             self.ranking.map_sweeps(
                 lambda sweep: (
-                    _rows_flagged(sweep),
+                    rows_flagged(sweep),
                     np.array([shift.sum() for shift in formulas.precision_shifts(sweep)[1:]]),
                 )
             )
@@ -170,7 +181,7 @@ class AveragePrecisionEvidence(RankingEvidence):
         sums = np.array(list(self._shifts.values()))
         below = dict(zip(self._shifts, sums[::-1].cumsum(axis=0)[::-1] - sums, strict=True))
         return lambda sweep: formulas.average_precision_gradient(
-            sweep, self.value, below[_rows_flagged(sweep)]
+            sweep, self.value, below[rows_flagged(sweep)]
         )
 
     @property
@@ -246,7 +257,7 @@ class KsEvidence(RankingEvidence):
         return equation("ks", self.metric.text, filled, figure(self.value))
 
 
-def _rows_flagged(sweep: Sweep) -> float:
+def rows_flagged(sweep: Sweep) -> float:
     return float(sweep.tp[-1] + sweep.fp[-1])
 
 

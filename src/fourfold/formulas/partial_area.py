@@ -67,14 +67,31 @@ def partial_auc(s: Sweep, strip: Strip) -> Any:
     return dot(run, height), s.all_positives * s.all_negatives
 
 
-def partial_auc_gradient(s: Sweep, strip: Strip, area: float) -> tuple[Array, Array]:
+@np.errstate(all="ignore")
+def _rises(s: Sweep, strip: Strip, run: Array) -> Array:
+    """How far the curve climbs inside the strip at each step."""
+    rate = s.fp / s.all_negatives
+    upright = (rate >= strip.start) & ((rate < strip.stop) | (strip.stop == 1))
+    return np.asarray(s.positives / s.all_positives * np.where(s.negatives > 0, run / s.negatives, upright))
+
+
+def climb(s: Sweep, strip: Strip) -> tuple[float, float]:
+    """The sum of the rises, and of each times where it lies. Both add up over stretches."""
+    s = _along(s, strip)
+    run, middle, _ = _crossings(s, strip)
+    rise = _rises(s, strip, run)
+    return rise.sum(), dot(rise, middle)
+
+
+def partial_auc_gradient(
+    s: Sweep, strip: Strip, area: float, ahead: float, moment: float
+) -> tuple[Array, Array]:
+    """`ahead` is the `climb` from this stretch's start to the end, and `moment` that of the whole sweep."""
     s = _along(s, strip)
     run, middle, to_come = _crossings(s, strip)
-    rate, size = s.fp / s.all_negatives, s.all_negatives
+    rise, size = _rises(s, strip, run), s.all_negatives
     under = strip.width - area if strip.of_recall else area
     lifted = strip.stop - (middle + run / 2) / size + run / size * (1 - to_come)
-    upright = (rate >= strip.start) & ((rate < strip.stop) | (strip.stop == 1))
-    rise = s.positives / s.all_positives * np.where(s.negatives > 0, run / s.negatives, upright)
-    later = rise.sum() - rise.cumsum() + rise * np.where(s.negatives > 0, 1 - to_come, 0.5)
-    up, along = (lifted - under) / s.all_positives, (dot(rise, middle) / size - later) / size
+    later = ahead - rise.cumsum() + rise * np.where(s.negatives > 0, 1 - to_come, 0.5)
+    up, along = (lifted - under) / s.all_positives, (moment / size - later) / size
     return (-along, -up) if strip.of_recall else (up, along)

@@ -1,5 +1,6 @@
 """The partial AUC and its interval."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import nan
 from typing import Any
@@ -9,10 +10,10 @@ import numpy as np
 from fourfold.counting.ranking import Ranking
 from fourfold.counting.score_counts import sweep_of
 from fourfold.errors import InputError
-from fourfold.evaluation.ranking_evidence import RankingEvidence
+from fourfold.evaluation.ranking_evidence import RankingEvidence, rows_flagged
 from fourfold.evaluation.wording import equation, figure
 from fourfold.formulas.arrays import Array
-from fourfold.formulas.partial_area import Strip, partial_auc, partial_auc_gradient
+from fourfold.formulas.partial_area import Strip, climb, partial_auc, partial_auc_gradient
 from fourfold.formulas.ranking import Sweep
 from fourfold.inputs.numbers import as_number
 from fourfold.intervals.interval import Interval, Request
@@ -48,9 +49,18 @@ class PartialAucEvidence(RankingEvidence):
         return np.asarray(self._shown(partial_auc(sweep_of(counts), self.strip)))
 
     def slopes(self, sweep: Sweep) -> tuple[Array, Array]:
-        stretch = self._shown(1.0) - self._shown(0.0)
-        positives, negatives = partial_auc_gradient(sweep, self.strip, self.area)
-        return stretch * positives, stretch * negatives
+        return self._slopes(sweep, *climb(sweep, self.strip))
+
+    def _slopes_of_stretches(self) -> Callable[[Sweep], tuple[Array, Array]]:
+        climbs = dict(self.ranking.map_sweeps(lambda sweep: (rows_flagged(sweep), climb(sweep, self.strip))))
+        rises, moments = np.array(list(climbs.values())).T
+        ahead = dict(zip(climbs, rises[::-1].cumsum()[::-1], strict=True))
+        return lambda sweep: self._slopes(sweep, ahead[rows_flagged(sweep)], moments.sum())
+
+    def _slopes(self, sweep: Sweep, ahead: float, moment: float) -> tuple[Array, Array]:
+        scale = self._shown(1.0) - self._shown(0.0)
+        positives, negatives = partial_auc_gradient(sweep, self.strip, self.area, ahead, moment)
+        return scale * positives, scale * negatives
 
     def default(self, request: Request) -> Interval:
         lowest, highest = self.bounds

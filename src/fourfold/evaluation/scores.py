@@ -126,8 +126,7 @@ class Scores(ScoreAnalyses, Grouped, Addable, Displayed):
                 "Give the same for both."
             )
         check_groupings(self._grouping, other._grouping)
-        no_new_class = {*other._sides.seen} <= {*self._sides.seen}
-        return self._stated.joined(other._stated) == self._stated and no_new_class
+        return self._stated.joined(other._stated) == self._stated and {*other._sides.seen} <= {*self.labels}
 
     @classmethod
     def _sum_of(cls, batches: Sequence[Self]) -> Self:

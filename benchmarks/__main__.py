@@ -14,12 +14,13 @@ parser.add_argument("--cases", nargs="+", default=[""], help="only those whose n
 asked, start = parser.parse_args(), time.perf_counter()
 
 print("Best time, peak extra memory, and each peer's time over ours. Answers are checked to agree.")
-missed = [
-    miss
+outcomes = [
+    run(case)
     for name in asked.names or known
     for case in import_module(f"benchmarks.bench_{name}").cases()
     if any(word in case.name for word in asked.cases)
-    for miss in run(case)
 ]
+print("\nEach case against its fastest peer:", *(outcome.line for outcome in outcomes), sep="\n  ")
+missed = [miss for outcome in outcomes for miss in outcome.missed]
 print("\nTargets missed:" if missed else "\nEvery target was met.", *missed, sep="\n  ")
 print(f"The run took {time.perf_counter() - start:.0f} s.")

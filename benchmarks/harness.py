@@ -32,6 +32,16 @@ class Timing(NamedTuple):
     megabytes: float
 
 
+class Outcome(NamedTuple):
+    line: str
+    """The case in one line, against its fastest peer."""
+    missed: list[str]
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:,.{1 if ratio >= 10 else 2}f}x"
+
+
 def _memory(name: str) -> float:
     lines = Path("/proc/self/status").read_text().splitlines()
     return next(int(line.split()[1]) for line in lines if line.startswith(name)) * 1024 / 1e6
@@ -63,8 +73,8 @@ def measure(job: Job, budget: float = 1.0) -> Timing:
     return first._replace(seconds=best)
 
 
-def run(case: Case) -> list[str]:
-    """Print the case's timings, and return the targets that it missed."""
+def run(case: Case) -> Outcome:
+    """Print the case's timings."""
     ours, peers = (
         measure(case.ours),
         {name: measure(job) if callable(job) else Timing(None, job, 0) for name, job in case.peers.items()},
@@ -73,13 +83,15 @@ def run(case: Case) -> list[str]:
     ratios = {name: peer.seconds / ours.seconds for name, peer in peers.items()}
     for name, peer in peers.items():
         print(
-            f"  {name:<24}{peer.seconds * 1e3:>12,.3f} ms{peer.megabytes:>8,.0f} MB{ratios[name]:>9,.1f}x",
+            f"  {name:<24}{peer.seconds * 1e3:>12,.3f} ms{peer.megabytes:>8,.0f} MB{_times(ratios[name]):>10}",
             flush=True,
         )
         if case.tolerance is not None:
             np.testing.assert_allclose(
                 ours.answer, peer.answer, rtol=case.tolerance, err_msg=f"{case.name}: {name}"
             )
+    fastest = min(ratios, key=ratios.__getitem__, default=None)
+    against = f"{_times(ratios[fastest]):>10} {fastest}" if fastest else f"{'-':>10} no peer"
     ratios[FASTEST] = min(ratios.values(), default=np.inf)
     missed = [
         f"{case.name}: {ratios[peer]:.2f}x {peer}, target {target:g}x"
@@ -88,4 +100,4 @@ def run(case: Case) -> list[str]:
     ]
     if case.most_megabytes and ours.megabytes > case.most_megabytes:
         missed.append(f"{case.name}: {ours.megabytes:,.0f} MB, target {case.most_megabytes:,.0f} MB")
-    return missed
+    return Outcome(f"{case.name:<68}{ours.seconds * 1e3:>12,.3f} ms{against}", missed)

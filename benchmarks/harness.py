@@ -82,10 +82,8 @@ def run(case: Case) -> Outcome:
     print(f"\n{case.name}\n  {'fourfold':<24}{ours.seconds * 1e3:>12,.3f} ms{ours.megabytes:>8,.0f} MB")
     ratios = {name: peer.seconds / ours.seconds for name, peer in peers.items()}
     for name, peer in peers.items():
-        print(
-            f"  {name:<24}{peer.seconds * 1e3:>12,.3f} ms{peer.megabytes:>8,.0f} MB{_times(ratios[name]):>10}",
-            flush=True,
-        )
+        figures = f"{peer.seconds * 1e3:>12,.3f} ms{peer.megabytes:>8,.0f} MB{_times(ratios[name]):>10}"
+        print(f"  {name:<24}{figures}", flush=True)
         if case.tolerance is not None:
             np.testing.assert_allclose(
                 ours.answer, peer.answer, rtol=case.tolerance, err_msg=f"{case.name}: {name}"

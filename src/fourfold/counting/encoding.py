@@ -184,8 +184,27 @@ def _encode_arrow(column: Any) -> Coded:
 _BY_LIBRARY = {"pandas": _encode_pandas, "polars": _encode_polars, "pyarrow": _encode_arrow}
 
 
+def polars_ids(column: Column) -> Coded | None:
+    """Polars text with none missing, numbered as it first appears. Suits many different values."""
+    if library_of(column) != "polars":
+        return None
+    import polars as pl
+
+    if column.dtype not in (pl.String, pl.Categorical) or column.has_nulls():
+        return None
+    rows = column.to_frame("id").lazy().with_row_index()
+    first = rows.select(pl.col("index").min().over("id")).collect().to_series().to_numpy()
+    is_first = first == np.arange(len(first))
+    ids = column.filter(is_first).cast(pl.String)
+    if (ids.str.strip_chars() == "").any():
+        return None
+    return Coded(gathered(is_first.cumsum() - 1, first), ids.to_numpy())
+
+
 def encode_ids(column: Column, role: str) -> Coded:
     """Ids are text, and none may be missing."""
+    if ids := polars_ids(column):
+        return Coded(ids.codes, list(ids.values))
     codes, values, _ = encode(column, role)
     if isinstance(values, range):
         return Coded(codes.astype(np.intp), list(map(str, values)))

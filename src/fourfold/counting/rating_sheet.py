@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.counting.blocks import gathered
-from fourfold.counting.encoding import Coded, encode, encode_ids, join
+from fourfold.counting.encoding import Coded, encode, encode_ids, join, polars_ids
 from fourfold.errors import InputError, counted, quoted
 from fourfold.formulas.arrays import Array
-from fourfold.inputs.columns import Column, library_of
+from fourfold.inputs.columns import Column
 from fourfold.inputs.labels import Label, as_label, in_display_order
 from fourfold.inputs.numbers import Weights
 
@@ -152,7 +151,7 @@ def from_rows(rating: Coded, raters: Sequence[str]) -> Sheet:
 
 def ids_in_order(column: Column, role: str) -> Coded:
     """Ids numbered as they first appear. Whole numbers stay in an array, as there may be millions."""
-    if library_of(column) == "polars" and (texts := _polars_texts(column)):
+    if texts := polars_ids(column):
         return texts
     codes, values, _ = encode(column, role)
     whole = isinstance(values, range) or (isinstance(values, np.ndarray) and values.dtype.kind in "iu")
@@ -166,20 +165,6 @@ def ids_in_order(column: Column, role: str) -> Coded:
     if isinstance(values, range):
         return Coded(places[codes], order + values.start)  # type: ignore[arg-type]
     return Coded(places[codes], np.asarray(values, None if whole else object)[order])  # type: ignore[arg-type]
-
-
-def _polars_texts(column: Column) -> Coded | None:
-    import polars as pl
-
-    if column.dtype not in (pl.String, pl.Categorical) or column.has_nulls():
-        return None
-    rows = column.to_frame("id").lazy().with_row_index()
-    first = rows.select(pl.col("index").min().over("id")).collect().to_series().to_numpy()
-    is_first = first == np.arange(len(first))
-    ids = column.filter(is_first).cast(pl.String)
-    if (ids.str.strip_chars() == "").any():
-        return None
-    return Coded(gathered(is_first.cumsum() - 1, first), ids.to_numpy())
 
 
 def raters_by_name(rater: Coded) -> tuple[Array, tuple[str, ...]]:

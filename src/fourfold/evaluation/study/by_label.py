@@ -1,11 +1,11 @@
 """What Multiclass, Multilabel and a Multilabel's calls share: a metric for one label, or averaged."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from math import isnan
-from types import FunctionType
+from types import FunctionType, MappingProxyType
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -58,9 +58,13 @@ class ByLabel(Grouped, Displayed, Generic[Judged]):
         """The rows that were read, used and left out."""
         return self._rows.audit
 
-    @cached_property
-    def positives(self) -> dict[Label, int]:
+    @property
+    def positives(self) -> Mapping[Label, int]:
         """The number of positive rows of each label."""
+        return MappingProxyType(self._positives)
+
+    @cached_property
+    def _positives(self) -> dict[Label, int]:
         rows = self._rows.used
         repeats = rows.weights.rows if rows.weights else None
         return {

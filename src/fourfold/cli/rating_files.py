@@ -152,8 +152,7 @@ class RatingFile:
         if len(set(first)) < len(first) or looks_like_ratings(first, self._sample(self._names()).values()):
             raise InputError(
                 f"The first row ({listing(first, 6)}) looks like ratings, not column names. "
-                "If it is ratings, "
-                "add --no-header; if it does name the columns, add --header."
+                "If it is ratings, add --no-header; if it does name the columns, add --header."
             )
 
     def _taken(self) -> list[str | None]:

@@ -97,7 +97,6 @@ def study_report(
         if unpredicted:
             document.notes.append(
                 f"No requirement can pass while the truth file has {counted(unpredicted, 'row')} with no "
-                "prediction. "
-                "If they are not part of the test set, take them out of that file."
+                "prediction. If they are not part of the test set, take them out of that file."
             )
     return document

@@ -42,8 +42,8 @@ _NUMPY = Arithmetic(np.where, np.floor, np.abs, lambda holds: holds.astype(float
 def as_resolution(value: Any) -> float:
     if not FINEST <= as_number(value, "resolution") <= COARSEST:
         raise InputError(
-            f"`resolution=` is {value!r}; give the relative width of a bin, from {FINEST:g} to {COARSEST:g}, "
-            "like 0.0001."
+            f"`resolution=` is {value!r}; give the relative width of a bin, "
+            f"from {FINEST:g} to {COARSEST:g}, like 0.0001."
         )
     return float(value)
 

@@ -110,8 +110,8 @@ def _few_rows(confusion: "Confusion") -> Iterator[str]:
         ):
             if 0 < size < _FEW_ROWS:
                 yield (
-                    f"Only {counted(size, side)}: too few to pin down {rate}. Read the interval, "
-                    "not the value."
+                    f"Only {counted(size, side)}: too few to pin down {rate}. "
+                    "Read the interval, not the value."
                 )
     elif small := [label for label, size in zip(labels, sizes, strict=False) if 0 < size < _FEW_ROWS]:
         yield (

@@ -97,8 +97,7 @@ def _only_predicted(table: CountTable) -> Iterator[str]:
         labels = _named(table, cells.predicted[extra])
         yield (
             f"In {counted(table.weights.rows[extra].sum(), 'row')} the prediction is a value that the truth "
-            "never has: "
-            f"{listing(labels, 3)}. These count as wrong. "
+            f"never has: {listing(labels, 3)}. These count as wrong. "
             "Macro averages run over the classes in the truth."
         )
 

@@ -277,9 +277,8 @@ class Scores(ScoreAnalyses, Grouped, Addable, Displayed):
 
     def _pooled_negatives(self) -> str:
         return (
-            "The truth has more than two classes: "
-            f"{listing(self._sides.negatives)} all count as negative against "
-            f"{quoted(self.positive)}. To leave one out, use `ignore=`."
+            f"The truth has more than two classes: {listing(self._sides.negatives)} all count as negative "
+            f"against {quoted(self.positive)}. To leave one out, use `ignore=`."
         )
 
     def _notes(self, auc: Estimate, confidence: float) -> Iterator[str]:
@@ -297,7 +296,6 @@ class Scores(ScoreAnalyses, Grouped, Addable, Displayed):
         distinct = distinct_scores(self._ranking)
         if distinct <= 2 and not auc.error_bound:
             yield (
-                f"The scores take only {('one value', 'two values')[distinct - 1]}, "
-                "so this AUC is just the balanced "
-                "accuracy of hard predictions. Use the model's probabilities or raw scores."
+                f"The scores take only {('one value', 'two values')[distinct - 1]}, so this AUC is just the "
+                "balanced accuracy of hard predictions. Use the model's probabilities or raw scores."
             )

@@ -104,8 +104,8 @@ def agreement(metric: Metric, table: CountTable, weights: AgreementWeights) -> l
     else:
         lines += ["Weights: 1 for the same class, 0 for any other.", ""]
     lines += [
-        f"Observed agreement = {'sum of weight * count' if weighted else 'agreements'} / n = {credited} = "
-        f"{observed}",
+        f"Observed agreement = {'sum of weight * count' if weighted else 'agreements'} / n = "
+        f"{credited} = {observed}",
         "",
     ]
     if metric is chance_corrected.kappa:

@@ -156,9 +156,8 @@ class TwoRaters(ABC):
     def _square(self) -> Array:
         if self._table.strays:
             raise InputError(
-                "This test needs both raters on one scale, "
-                f"and the second has {listing(self._table.strays, 3)}. "
-                "Add them to `labels=`, or leave those rows out."
+                "This test needs both raters on one scale, and the second has "
+                f"{listing(self._table.strays, 3)}. Add them to `labels=`, or leave those rows out."
             )
         return self._tested()
 
@@ -173,9 +172,8 @@ def paradox(
         kind, advice = "labels", ""
     if agreement >= 0.7 and kappa <= min(agreement - 0.3, 0.6) and shares.max() >= 0.7:
         yield (
-            f"Agreement is high ({agreement:.0%}) but kappa is low ({figure(kappa, 2)}), because "
-            f"{shares.max():.0%} of the {kind} are {quoted(labels[int(shares.argmax())])}: "
-            "chance alone would agree "
-            f"{(agreement - kappa) / (1 - kappa):.0%} of the time. "
+            f"Agreement is high ({agreement:.0%}) but kappa is low ({figure(kappa, 2)}), "
+            f"because {shares.max():.0%} of the {kind} are {quoted(labels[int(shares.argmax())])}: "
+            f"chance alone would agree {(agreement - kappa) / (1 - kappa):.0%} of the time. "
             f"Kappa then rests on the few other {kind}.{advice}"
         )

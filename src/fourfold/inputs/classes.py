@@ -121,8 +121,7 @@ class Classes:
         if not self.ordered:
             raise InputError(
                 "A weighted statistic needs the order of the classes, "
-                f"and {listing(self.labels)} carry none. "
-                "List them from lowest to highest in `order=`."
+                f"and {listing(self.labels)} carry none. List them from lowest to highest in `order=`."
             )
         return np.arange(len(self.labels), dtype=float)
 
@@ -186,8 +185,8 @@ def settle_classes(
         raise too_many_classes(role)
     if stated.ordered and classes.values is not None and len(set(np.diff(classes.values) > 0)) > 1:
         raise InputError(
-            f"`order=` is {listing(classes.labels)}, but numbers are ordered by value. Sort them, "
-            "or use words."
+            f"`order=` is {listing(classes.labels)}, but numbers are ordered by value. "
+            "Sort them, or use words."
         )
     return classes
 
@@ -259,6 +258,5 @@ def refuse_scores_as_labels(values: Collection[Label], others: Collection[Label]
     if len(mine) > (20 if theirs else 1) and len(mine & theirs) < len(mine) / 10:
         raise InputError(
             f"{role} holds continuous values such as {listing(sorted(mine)[:3])}, not classes. "
-            "For scores use "
-            "`Scores`; if these are classes, list them in `labels=`."
+            "For scores use `Scores`; if these are classes, list them in `labels=`."
         )

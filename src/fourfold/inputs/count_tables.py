@@ -169,7 +169,6 @@ def _square(counts: Array) -> Array:
 
 def _not_square(lengths: list[int], at: int) -> InputError:
     return InputError(
-        f"The table has {counted(len(lengths), 'row')}, "
-        f"but row {at + 1} has {counted(lengths[at], 'number')}. "
-        "It must be square, with a row and a column for each class."
+        f"The table has {counted(len(lengths), 'row')}, but row {at + 1} has "
+        f"{counted(lengths[at], 'number')}. It must be square, with a row and a column for each class."
     )

@@ -107,9 +107,8 @@ def _assurance(cutoff: Cutoff, assured: Cutoff, records: list[Record]) -> Sectio
     blocks: list[Block] = [
         Paragraph(f"Flag: score >= {exact(assured.threshold)}"),
         Paragraph(
-            "A cut-off that only just meets a target misses it on about half of new samples. "
-            "This one passes a one-sided binomial test, "
-            "so its two-sided interval may dip just below the target."
+            "A cut-off that only just meets a target misses it on about half of new samples. This one passes "
+            "a one-sided binomial test, so its two-sided interval may dip just below the target."
         ),
         Grid(header, rows, "lrr", estimates=records),
     ]

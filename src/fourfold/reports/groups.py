@@ -137,9 +137,8 @@ def gap_blocks(gaps: Sequence[Estimate], confidence: float, method: str | None) 
 
     header = ["", "Gap", interval_heading(confidence), "Groups"]
     remark = (
-        "The highest group less the lowest. The interval allows for having picked those two; "
-        "if it starts at 0, "
-        "the groups may not differ."
+        "The highest group less the lowest. "
+        "The interval allows for having picked those two; if it starts at 0, the groups may not differ."
     )
     if any(gap.record(confidence, method)["approximate"] for gap in gaps):
         remark += " It is approximate."

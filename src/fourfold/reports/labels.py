@@ -38,8 +38,8 @@ def multiclass_report(
 ) -> Document:
     summary = judged.summary(confidence, method)
     kind = (
-        f"Multiclass: the truth has one class a row, so the {len(judged.labels):,} scores are read as one "
-        "distribution."
+        "Multiclass: the truth has one class a row, "
+        f"so the {len(judged.labels):,} scores are read as one distribution."
     )
     document = start(title, [*about, kind, str(summary.audit)], summary, judged.labels, None)
     document.input["task"] = "multiclass"

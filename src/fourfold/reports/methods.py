@@ -91,8 +91,8 @@ def _conventions(document: Document, records: list[Record]) -> list[str]:
         sentences.append("A score at or above the threshold was called positive.")
     if any(record["prevalence"] is not None for record in records):
         sentences.append(
-            "Figures at another prevalence follow from Bayes' rule, and their intervals keep the observed "
-            "sample sizes."
+            "Figures at another prevalence follow from Bayes' rule, "
+            "and their intervals keep the observed sample sizes."
         )
     return sentences
 

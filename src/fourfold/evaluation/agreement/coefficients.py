@@ -35,9 +35,8 @@ def refuse_too_many_pairs(panel: Panel, need: str) -> None:
     if links > MAX_RATING_PAIRS or margins > _MAX_MARGINS:
         raise InputError(
             f"{need} compares {links:,} pairs of ratings in {len(panel.classes.labels):,} classes. "
-            "The limits "
-            f"are {MAX_RATING_PAIRS:,} pairs of ratings, and {_MAX_MARGINS:,} pairs of raters times classes. "
-            "Choose fewer `raters=`."
+            f"The limits are {MAX_RATING_PAIRS:,} pairs of ratings, "
+            f"and {_MAX_MARGINS:,} pairs of raters times classes. Choose fewer `raters=`."
         )
 
 
@@ -65,9 +64,8 @@ def _ratio_values(panel: Panel) -> Array:
         )
     if len(values) > _MAX_RATIO_VALUES:
         raise InputError(
-            "The ratio level compares every two values, "
-            f"and is limited to {_MAX_RATIO_VALUES:,} distinct ones. "
-            "Round the ratings, or use the interval level on their logarithms."
+            f"The ratio level compares every two values, and is limited to {_MAX_RATIO_VALUES:,} distinct "
+            "ones. Round the ratings, or use the interval level on their logarithms."
         )
     return values
 

@@ -154,9 +154,8 @@ class Panel:
         if self.fractions > 1 and self.measured:
             raise InputError(
                 f"The ratings are measurements such as {listing(self.classes.labels[:3])}, "
-                "which seldom match "
-                "exactly. Use the ICC, or alpha with `level=` 'interval'; if they are classes, list them in "
-                "`labels=`."
+                "which seldom match exactly. "
+                "Use the ICC, or alpha with `level=` 'interval'; if they are classes, list them in `labels=`."
             )
 
     def need_raters(self, need: str) -> Array:

@@ -157,8 +157,7 @@ def _from_margins(
     if np.count_nonzero(shares) < 2 or size > _MOST_CLASSES or 1.02 < shares.sum() < 2 or shares.sum() < 0.98:
         raise InputError(
             f"`margins=` needs the shares of 2 to {_MOST_CLASSES:,} classes that add up to 1, "
-            "like 0.3,0.5,0.2, "
-            "or their counts."
+            "like 0.3,0.5,0.2, or their counts."
         )
     classes = Classes(tuple(range(size))) if order is None else settle_classes(Stated.of(order=order), ())
     if len(classes.labels) != size:

@@ -127,8 +127,7 @@ def _notes(ratings: "Ratings", level: str, lead: Estimate) -> Iterator[str]:
     if panel.measured and level != "nominal":
         yield (
             f"The ratings take {counted(len(classes.labels), 'value')} and seldom match exactly, "
-            "so they were "
-            "read as measurements. If they are codes for classes, list them in `labels=`."
+            "so they were read as measurements. If they are codes for classes, list them in `labels=`."
         )
     elif level == "nominal" and len(classes.labels) > 2:
         yield (
@@ -143,8 +142,7 @@ def _notes(ratings: "Ratings", level: str, lead: Estimate) -> Iterator[str]:
         if complete < audit.items and (complete > 1 or level in ("interval", "ratio")):
             yield (
                 "The two-way ICCs use only the items that every rater rated: "
-                f"{complete:,} of {audit.items:,}. "
-                "Alpha uses every item with two or more ratings."
+                f"{complete:,} of {audit.items:,}. Alpha uses every item with two or more ratings."
             )
     if is_graded(ratings, level) and len(classes.labels) > _MOST_CLASSES:
         yield (
@@ -152,8 +150,8 @@ def _notes(ratings: "Ratings", level: str, lead: Estimate) -> Iterator[str]:
         )
     if 0 < lead.n < _FEW_ITEMS:
         yield (
-            f"Only {counted(lead.n, 'item')}: too few to pin down agreement. Read the interval, "
-            "not the value."
+            f"Only {counted(lead.n, 'item')}: too few to pin down agreement. "
+            "Read the interval, not the value."
         )
 
 

@@ -64,8 +64,8 @@ class Groups(Mapping[Label, Any], Displayed):
 
     def ungrouped_note(self) -> str:
         return (
-            f"No value in {listing(self.by)} for {counted(self.ungrouped, 'row')}: in the whole, "
-            "but in no group."
+            f"No value in {listing(self.by)} for {counted(self.ungrouped, 'row')}: "
+            "in the whole, but in no group."
         )
 
 

@@ -94,8 +94,7 @@ def _lists_labels(rows: Any, labels: tuple[Label, ...]) -> bool:
         elif not is_missing(row):
             raise InputError(
                 f"The truth has one value a row, like {quoted(row)}. If it lists labels, "
-                "give their separator "
-                "in `split=`. If each row has exactly one class, use Multiclass."
+                "give their separator in `split=`. If each row has exactly one class, use Multiclass."
             )
     return False
 
@@ -147,8 +146,7 @@ def _notes_on_unscored(others: dict[Label, int], labels: Sequence[Label], any_ma
     if len(others) > 1 and not any_matched:
         raise InputError(
             f"The truth lists {listing(in_display_order(others))}, and none of them has a score column: "
-            "those "
-            f"are for {listing(labels)}. Check `split=` and the names of the columns."
+            f"those are for {listing(labels)}. Check `split=` and the names of the columns."
         )
     if not others:
         return []

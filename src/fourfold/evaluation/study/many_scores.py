@@ -147,8 +147,8 @@ class ManyScores(ByLabel[Scores], Addable):
             yield f"Never positive in the truth, and so left out of macro averages: {listing(absent)}."
         if few := [label for label, rows in self.positives.items() if 0 < rows < _FEW_POSITIVES]:
             yield (
-                f"Fewer than {_FEW_POSITIVES} positives for {listing(few)}. Read the intervals, "
-                "not the values."
+                f"Fewer than {_FEW_POSITIVES} positives for {listing(few)}. "
+                "Read the intervals, not the values."
             )
         lines = zip(self.labels, self._rows.used.scores, strict=True)
         if hard := [label for label, line in lines if are_hard_calls(line)]:
@@ -162,9 +162,8 @@ class ManyScores(ByLabel[Scores], Addable):
         aucs = [each for each in estimates if each.metric == "auc" and each.label is not None]
         if reversed_ := [each.label for each in aucs if each.interval(confidence).high < 0.5]:
             yield (
-                f"The AUC is clearly under 0.5 for {listing(reversed_)}. "
-                "Check that each column has the right "
-                "name, and that a higher score means positive. Nothing was flipped."
+                f"The AUC is clearly under 0.5 for {listing(reversed_)}. Check that each column has the "
+                "right name, and that a higher score means positive. Nothing was flipped."
             )
 
 

@@ -67,8 +67,7 @@ def read(
             elif extra := set(map(folded, every)) - set(map(folded, request.roles)):
                 raise InputError(
                     f"{content.place} has the columns {listing(sorted(extra))}, "
-                    f"and {source.first.place} does "
-                    "not. Name the columns to read."
+                    f"and {source.first.place} does not. Name the columns to read."
                 )
         with parsing(content.place):
             parts.append(collect_rows(layout, request))

@@ -3,11 +3,10 @@
 from abc import ABC, abstractmethod
 from typing import Any, Protocol, cast
 
-from fourfold.errors import InputError
 from fourfold.evaluation.estimate import Estimate
 from fourfold.formulas import per_class
 from fourfold.formulas.metric import Metric
-from fourfold.inputs.numbers import as_number
+from fourfold.inputs.numbers import as_beta
 
 
 class _Method(Protocol):
@@ -48,9 +47,3 @@ class ClassMetrics(ABC):
     def fbeta(self, beta: float, *, label: Any = None, average: str | None = None) -> Estimate:
         """The F-measure in which recall matters `beta` times as much as precision."""
         return self._per_class(per_class.fbeta, label, average, beta=as_beta(beta))
-
-
-def as_beta(beta: float) -> float:
-    if not 1e-6 <= as_number(beta, "beta") <= 1e6:
-        raise InputError(f"`beta=` is {beta!r}; give a positive number, like 2 to favour recall.")
-    return float(beta)

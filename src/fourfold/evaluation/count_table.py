@@ -52,6 +52,11 @@ class CountTable:
         return self.classes.numbers[self.classes.positive]
 
     @property
+    def names(self) -> tuple[Label, ...]:
+        """The label of each number that a cell may have: the classes, then the strays."""
+        return self.classes.labels + self.strays
+
+    @property
     def is_plain(self) -> bool:
         """Every row is independent and weighs the same."""
         return self.cluster is None and not self.weights.sampled

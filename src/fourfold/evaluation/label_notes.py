@@ -28,7 +28,7 @@ def label_notes(table: CountTable, counts: Counts) -> list[str]:
 
 
 def _named(table: CountTable, numbers: np.ndarray) -> list[Label]:
-    names = table.classes.labels + table.strays
+    names = table.names
     return [names[number] for number in np.unique(numbers)]
 
 

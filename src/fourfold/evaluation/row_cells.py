@@ -24,7 +24,7 @@ def cells_in_scores(scores: Array, is_positive: Array, kept: Array | None = None
 def cells_in_confusion(estimate: Estimate, confusion: Confusion, truth: Coded, predicted: Coded) -> Array:
     """For an estimate of `confusion`, from the raw values of the rows that it counted."""
     table = confusion._table
-    numbers = {label: number for number, label in enumerate(table.classes.labels + table.strays)}
+    numbers = {label: number for number, label in enumerate(table.names)}
 
     def numbered(column: Coded, ignore: Any = ()) -> Array:
         labels = map(as_label, column.values)

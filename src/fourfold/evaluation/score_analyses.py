@@ -10,15 +10,15 @@ from fourfold.evaluation import curves
 from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.scoring.other_prevalence import ScoresAtPrevalence, ladder
-from fourfold.evaluation.scoring.partial_evidence import PartialAucEvidence, as_range
-from fourfold.evaluation.scoring.probability_metrics import ProbabilityMetrics, as_shares
+from fourfold.evaluation.scoring.partial_evidence import PartialAucEvidence
+from fourfold.evaluation.scoring.probability_metrics import ProbabilityMetrics
 from fourfold.evaluation.scoring.rules import Rule
 from fourfold.evaluation.tables import Table
 from fourfold.evaluation.thresholds import Cutoff
 from fourfold.evaluation.wording import exact
 from fourfold.formulas import per_class
 from fourfold.formulas.partial_area import Strip
-from fourfold.inputs.numbers import as_share
+from fourfold.inputs.numbers import as_range, as_share, as_shares
 
 if TYPE_CHECKING:
     from fourfold.evaluation.scores import Scores

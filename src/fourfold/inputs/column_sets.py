@@ -8,20 +8,9 @@ import numpy as np
 
 from fourfold.errors import InputError, counted, listing
 from fourfold.inputs.classes import Stated
-from fourfold.inputs.columns import as_array, from_frame
+from fourfold.inputs.columns import as_array, from_frame, names_in
 from fourfold.inputs.labels import Label, as_label
 from fourfold.inputs.patterns import is_pattern, match_columns
-
-
-def names_in(table: Any) -> list[Any] | None:
-    """The column names of a frame or a mapping; None for anything else."""
-    if isinstance(table, Mapping):
-        return list(table)
-    if hasattr(table, "collect_schema"):
-        return list(table.collect_schema())
-    if not hasattr(table, "columns"):
-        return None
-    return list(getattr(table, "column_names", None) or table.columns)
 
 
 def _are_names(values: Any, data: Any) -> bool:

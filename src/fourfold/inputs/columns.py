@@ -18,6 +18,17 @@ def library_of(values: object) -> str:
     return type(values).__module__.partition(".")[0]
 
 
+def names_in(table: Any) -> list[Any] | None:
+    """The column names of a frame or a mapping; None for anything else."""
+    if isinstance(table, Mapping):
+        return list(table)
+    if hasattr(table, "collect_schema"):
+        return list(table.collect_schema())
+    if not hasattr(table, "columns"):
+        return None
+    return list(table.column_names if library_of(table) == "pyarrow" else table.columns)
+
+
 def find_column(name: str, names: Sequence[object], place: str = "the data") -> None:
     if name not in names:
         texts = {str(known).casefold(): known for known in names}

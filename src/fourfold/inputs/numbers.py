@@ -1,5 +1,6 @@
 """Columns and arguments that must be numbers: scores, weights, counts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from math import isnan, nan
@@ -15,6 +16,7 @@ from fourfold.inputs.columns import Column, library_of
 from fourfold.inputs.labels import is_missing
 
 EXACT_INTEGERS = 2**53
+MAX_SHARES = 1000
 
 
 def as_numbers(column: Column, role: str, unit: str = "row") -> Array:
@@ -87,6 +89,29 @@ def as_share(value: Any, argument: str) -> float:
     if not 0 < as_number(value, argument) < 1:
         raise InputError(f"`{argument}=` is {value!r}; give a share between 0 and 1, like 0.02 for 2%.")
     return float(value)
+
+
+def as_shares(values: Any, argument: str) -> Array:
+    """One or several numbers, each strictly between 0 and 1."""
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    shares = [as_share(value, argument) for value in (values if several else [values])]
+    if not 1 <= len(shares) <= MAX_SHARES:
+        raise InputError(f"`{argument}=` has {len(shares):,} values; give from 1 to {MAX_SHARES:,}.")
+    return np.array(shares)
+
+
+def as_range(value: Any, argument: str) -> tuple[float, float]:
+    if isinstance(value, tuple | list | np.ndarray) and len(value) == 2:
+        low, high = sorted(as_number(end, argument) for end in value)
+        if 0 <= low < high <= 1:
+            return low, high
+    raise InputError(f"`{argument}=` is {value!r}; give two different ends within 0 to 1, like (0.9, 1).")
+
+
+def as_beta(beta: float) -> float:
+    if not 1e-6 <= as_number(beta, "beta") <= 1e6:
+        raise InputError(f"`beta=` is {beta!r}; give a positive number, like 2 to favour recall.")
+    return float(beta)
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.errors import InputError, counted, listing
-from fourfold.inputs.columns import Column, as_array, find_column, from_frame, library_of
+from fourfold.inputs.columns import Column, as_array, find_column, from_frame, library_of, names_in
 
 _FRAMES = ("pandas", "polars", "pyarrow", "duckdb", "dask", "pyspark", "narwhals")
 _SHAPE = "Pass a table with a row for each item, like [[1, 1, 2], [3, 3, None]], or a data frame."
@@ -23,15 +23,7 @@ class Wide(NamedTuple):
 
 
 def column_names(table: Any) -> list[Any] | None:
-    if isinstance(table, Mapping):
-        return list(table)
-    if library_of(table) not in _FRAMES:
-        return None
-    if hasattr(table, "collect_schema"):
-        return list(table.collect_schema().names())
-    if not hasattr(table, "columns"):
-        return None
-    return list(table.column_names if library_of(table) == "pyarrow" else table.columns)
+    return names_in(table) if isinstance(table, Mapping) or library_of(table) in _FRAMES else None
 
 
 def as_wide(table: Any, chosen: Any, others: Iterable[Any], argument: str) -> Wide:

@@ -16,6 +16,8 @@ _RUBIN = "Rubin (1981), Annals of Statistics 9:130"
 _MID_P = "Berry and Armitage (1995), The Statistician 44:417"
 _BROWN = "Brown, Cai and DasGupta (2001), Statistical Science 16:101"
 _HANLEY = "Hanley and McNeil (1982), Radiology 143:29"
+_ZOU = "Zou and Donner (2008), Statistics in Medicine 27:1693"
+_SHROUT = "Shrout and Fleiss (1979), Psychological Bulletin 86:420"
 _NEWCOMBE = "Newcombe (2006), Statistics in Medicine 25:559"
 
 DESCRIBED = {
@@ -64,18 +66,15 @@ DESCRIBED = {
     "log t": Method(
         "Student's t intervals for the log of 1 minus the value, from the influence function", (_HAMPEL,)
     ),
-    "F": Method("F intervals", ("Shrout and Fleiss (1979), Psychological Bulletin 86:420",)),
+    "F": Method("F intervals", (_SHROUT,)),
     "F, widened": Method(
         "F intervals, widened to take in an interval that does not assume normal ratings",
-        ("Shrout and Fleiss (1979), Psychological Bulletin 86:420",),
+        (_SHROUT,),
     ),
     "F, widened for raters": Method(
         "F intervals, widened to allow for ratings that are not normal and, by MOVER, "
         "for the choice of raters",
-        (
-            "Shrout and Fleiss (1979), Psychological Bulletin 86:420",
-            "Zou and Donner (2008), Statistics in Medicine 27:1693",
-        ),
+        (_SHROUT, _ZOU),
     ),
     "Gwet, Student's t": Method(
         "Student's t intervals with Gwet's linearised variance",
@@ -88,7 +87,7 @@ DESCRIBED = {
     ),
     "MOVER": Method(
         "recovered from the intervals of the two parts and their correlation (MOVER)",
-        ("Zou and Donner (2008), Statistics in Medicine 27:1693",),
+        (_ZOU,),
     ),
     "exact McNemar": Method(
         "normal intervals for paired proportions, with the p-value of McNemar's exact test",
@@ -108,11 +107,11 @@ DESCRIBED = {
     "certain": Method("single points, as one sure and wrong forecast makes the loss infinite"),
     "MOVER, Bonferroni": Method(
         "put together from the groups' own intervals, with Bonferroni's allowance for picking the extremes",
-        ("Zou and Donner (2008), Statistics in Medicine 27:1693",),
+        (_ZOU,),
     ),
     "MOVER (mean)": Method(
         "recovered from the intervals of the parts and their correlation (MOVER)",
-        ("Zou and Donner (2008), Statistics in Medicine 27:1693",),
+        (_ZOU,),
     ),
     "whole range": Method("the whole range, as the data say nothing of the value"),
     "mean of limits": Method("the means of the limits of their parts, some of which are infinite"),

@@ -10,7 +10,7 @@ from fourfold.evaluation.wording import exact, figure, percent
 from fourfold.reports.document import Block, Document, Grid, Paragraph, Section, Slider
 from fourfold.reports.estimate_grids import Record, interval_heading, interval_of, title_of
 from fourfold.reports.evaluation import bin_facts
-from fourfold.reports.sections import add_working, class_sizes, opening
+from fourfold.reports.sections import add_working, class_sizes, four_counts, opening
 
 
 def cutoff_report(
@@ -132,5 +132,5 @@ def _facts(scores: Scores, cutoff: Cutoff) -> dict[str, Any]:
     return {
         **{name: getattr(cutoff, name) for name in names},
         "assured_threshold": cutoff.assured and cutoff.assured.threshold,
-        "counts": {cell: getattr(table, cell) for cell in ("tp", "fp", "fn", "tn")},
+        "counts": four_counts(table),
     }

@@ -15,7 +15,7 @@ from fourfold.reports.document import Chart, Document, Paragraph, Section, Slide
 from fourfold.reports.estimate_grids import Record, metric_grid, side_by_side
 from fourfold.reports.groups import add_groups
 from fourfold.reports.matrix import matrix_blocks
-from fourfold.reports.sections import add_working, class_sizes, forest_of, opening, unlabelled
+from fourfold.reports.sections import add_working, class_sizes, forest_of, four_counts, opening, unlabelled
 
 _MOST_CLASSES_IN_JSON_MATRIX = 1000
 _CHANGED_BY_PREVALENCE = ("precision", "npv", "f1", "accuracy", "kappa", "mcc")
@@ -183,5 +183,5 @@ def _counts(confusion: Confusion) -> dict[str, Any]:
     if len(confusion.labels) <= _MOST_CLASSES_IN_JSON_MATRIX:
         counts["matrix"] = confusion.to_numpy()
     if oriented and confusion.positive is not None:
-        counts |= {cell: getattr(confusion, cell) for cell in ("tp", "fp", "fn", "tn")}
+        counts |= four_counts(confusion)
     return counts

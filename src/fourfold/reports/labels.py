@@ -22,7 +22,7 @@ from fourfold.reports.estimate_grids import (
 )
 from fourfold.reports.evaluation import add_table, start
 from fourfold.reports.groups import add_groups
-from fourfold.reports.sections import add_working, unlabelled
+from fourfold.reports.sections import add_working, four_counts, unlabelled
 
 _RANKING = ("auc", "average_precision")
 
@@ -100,8 +100,7 @@ def multilabel_report(
             document.sections.append(Section(f"All labels {at}", metric_grid(overall)))
         document.input["threshold"] = common
         document.extras["counts"] = [
-            {"label": label, "threshold": cut}
-            | {cell: getattr(calls._one(number), cell) for cell in ("tp", "fp", "fn", "tn")}
+            {"label": label, "threshold": cut} | four_counts(calls._one(number))
             for number, (label, cut) in enumerate(cuts.items())
         ]
     if judged._grouping:

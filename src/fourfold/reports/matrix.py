@@ -56,7 +56,7 @@ def _grid(confusion: Confusion, counts: Array, names: list[str], columns: list[s
 
 
 def _commonest_mistakes(table: CountTable) -> list[Block]:
-    cells, names = table.layout.cells, table.classes.labels + table.strays
+    cells, names = table.layout.cells, table.names
     mistakes = cells.counts * (cells.truth != cells.predicted)
     rows = [
         [str(names[cells.truth[cell]]), str(names[cells.predicted[cell]]), amount(mistakes[cell])]

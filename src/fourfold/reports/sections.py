@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from fourfold.errors import counted, quoted
+from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.scores import Scores
 from fourfold.reports.document import Document, Paragraph, Section, Working
@@ -18,6 +19,10 @@ def opening(lines: Iterable[str]) -> Section:
 def class_sizes(scores: Scores, between: str = " and ") -> str:
     positives = f"{counted(scores.positives, 'positive')} ({quoted(scores.positive)})"
     return positives + between + counted(scores.negatives, "negative")
+
+
+def four_counts(table: Confusion) -> dict[str, float]:
+    return {"tp": table.tp, "fp": table.fp, "fn": table.fn, "tn": table.tn}
 
 
 def unlabelled(estimates: Iterable[Estimate]) -> list[Estimate]:

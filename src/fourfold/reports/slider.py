@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.drawing import Outline
 from fourfold.evaluation.scores import Scores
 from fourfold.evaluation.wording import amount, exact, figure, percent
+from fourfold.formulas.tally import Tally
 from fourfold.reports.document import Slider
 from fourfold.reports.estimate_grids import interval_of, method_of
 
+CELLS = ("tp", "fn", "fp", "tn")
 METRICS = {
     "recall": "Recall (sensitivity)",
     "specificity": "Specificity",
@@ -45,14 +48,12 @@ def slider_table(slider: Slider, drawn: Outline) -> dict[str, Any]:
             metric: getattr(confusion, metric)().record(slider.confidence, method) for metric in METRICS
         }
         methods.update((method_of(record), None) for record in records.values() if not record["undefined"])
-        cells = {cell: getattr(confusion, cell) for cell in ("tp", "fn", "fp", "tn")}
-        rows = {"tp": "fn", "fn": "tp", "fp": "tn", "tn": "fp"}
         return {
             "threshold": threshold,
             "text": exact(threshold),
             "cells": {
-                cell: {"text": amount(count), "share": round(count / (count + cells[rows[cell]] or 1), 3)}
-                for cell, count in cells.items()
+                cell: each | {"share": round(each["share"], 3)}
+                for cell, each in four_cells(confusion).items()
             },
             "metrics": {metric: _readout(record) for metric, record in records.items()},
         }
@@ -63,6 +64,16 @@ def slider_table(slider: Slider, drawn: Outline) -> dict[str, Any]:
         "start": thresholds.index(start),
         "names": drawn.names,
         "about": f"Under each value is its {percent(slider.confidence)} interval ({'; '.join(methods)}).",
+    }
+
+
+def four_cells(table: Confusion | Tally) -> dict[str, dict[str, Any]]:
+    """Each count, and its share of its true class."""
+    counts = {cell: getattr(table, cell) for cell in CELLS}
+    beside = {"tp": "fn", "fn": "tp", "fp": "tn", "tn": "fp"}
+    return {
+        cell: {"text": amount(count), "share": count / ((count + counts[beside[cell]]) or 1)}
+        for cell, count in counts.items()
     }
 
 

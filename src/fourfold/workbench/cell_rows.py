@@ -17,9 +17,10 @@ from fourfold.evaluation.scores import Scores
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.labels import Label, as_label
 from fourfold.inputs.numbers import as_numbers
+from fourfold.reports.slider import CELLS
 from fourfold.workbench.commands import Command
 from fourfold.workbench.parts import Part
-from fourfold.workbench.readouts import CELLS, Reply, shown_cell
+from fourfold.workbench.readouts import Reply, shown_cell
 from fourfold.workbench.settings import Settings
 
 if TYPE_CHECKING:
@@ -90,10 +91,7 @@ def _sides(part: Part) -> tuple[Array, Array, Array, Array | None]:
 
 def _between_classes(study: Study, cell: str) -> tuple[Array, str]:
     table = study.judged._table if isinstance(study.judged, Confusion) else None
-    labels = {
-        str(number): label
-        for number, label in enumerate(table.classes.labels + table.strays if table else ())
-    }
+    labels = {str(number): label for number, label in enumerate(table.names if table else ())}
     first, _, second = cell.partition(",")
     if first not in labels or second not in labels:
         raise InputError(f"The matrix has no cell {quoted(cell)}.")

@@ -14,9 +14,10 @@ from fourfold.evaluation.simulation import simulate
 from fourfold.evaluation.wording import amount, exact
 from fourfold.examples import EXAMPLES
 from fourfold.formulas.arrays import Array
+from fourfold.reports.slider import CELLS, four_cells
 from fourfold.workbench.agreement_table import kappa_parts, weight_matrix
 from fourfold.workbench.linked_views import OVER_THRESHOLDS, LinkedViews
-from fourfold.workbench.readouts import CELLS, Reply, cells_used, decimals, four_cells, working
+from fourfold.workbench.readouts import Reply, cells_used, decimals, working
 
 
 class Figure(NamedTuple):

@@ -13,7 +13,8 @@ from fourfold.evaluation.estimate import Estimate
 from fourfold.evaluation.scores import Scores
 from fourfold.evaluation.wording import exact
 from fourfold.reports import charts
-from fourfold.workbench.readouts import Reply, cells_used, four_cells, readout, working
+from fourfold.reports.slider import four_cells
+from fourfold.workbench.readouts import Reply, cells_used, readout, working
 from fourfold.workbench.settings import Settings
 
 AT_THRESHOLD = {

@@ -11,6 +11,7 @@ from fourfold.evaluation.study.multiclass import Multiclass
 from fourfold.evaluation.wording import amount, exact, percent
 from fourfold.formulas.metric import find_metric
 from fourfold.formulas.tally import Tally
+from fourfold.reports.slider import four_cells
 from fourfold.workbench.linked_views import (
     AT_THRESHOLD,
     OVER_THRESHOLDS,
@@ -20,7 +21,7 @@ from fourfold.workbench.linked_views import (
     metrics_panel,
 )
 from fourfold.workbench.parts import Part
-from fourfold.workbench.readouts import Reply, decimals, four_cells, readout
+from fourfold.workbench.readouts import Reply, decimals, readout
 from fourfold.workbench.settings import Settings
 
 MOST_CLASSES_SHOWN = 20
@@ -102,7 +103,7 @@ def _of_classes(part: Part) -> Reply:
         return {"cells": four_cells(Tally(*(counts[number] for counts in tally)))}
     counts = np.zeros((len(truths), len(calls)))
     np.add.at(counts, (truths.searchsorted(cells.truth), calls.searchsorted(cells.predicted)), cells.counts)
-    names = [str(label) for label in table._table.classes.labels + table._table.strays]
+    names = [str(label) for label in table._table.names]
     kinds = [["tn", "fp"], ["fn", "tp"]]
     grid = [
         [

@@ -4,14 +4,12 @@ import re
 from math import isfinite
 from typing import Any
 
-from fourfold.evaluation.confusion import Confusion
 from fourfold.evaluation.estimate import Estimate
-from fourfold.evaluation.wording import amount, figure, printable
-from fourfold.formulas.tally import Tally
+from fourfold.evaluation.wording import figure, printable
 from fourfold.reports.estimate_grids import interval_of
+from fourfold.reports.slider import CELLS
 
 Reply = dict[str, Any]
-CELLS = ("tp", "fn", "fp", "tn")
 
 
 def decimals(value: float) -> str:
@@ -30,16 +28,6 @@ def readout(estimate: Estimate) -> Reply:
         "low": interval.low,
         "high": interval.high,
         "method": interval.method,
-    }
-
-
-def four_cells(table: Confusion | Tally) -> dict[str, Reply]:
-    """Each count, and its share of its true class."""
-    counts = {cell: getattr(table, cell) for cell in CELLS}
-    beside = {"tp": "fn", "fn": "tp", "fp": "tn", "tn": "fp"}
-    return {
-        cell: {"text": amount(count), "share": count / ((count + counts[beside[cell]]) or 1)}
-        for cell, count in counts.items()
     }
 
 

@@ -9,22 +9,12 @@ import numpy as np
 
 from fourfold.counting.ranking import Ranking
 from fourfold.counting.score_counts import sweep_of
-from fourfold.errors import InputError
 from fourfold.evaluation.ranking_evidence import RankingEvidence, rows_flagged
 from fourfold.evaluation.wording import equation, figure
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.partial_area import Strip, climb, partial_auc, partial_auc_gradient
 from fourfold.formulas.ranking import Sweep
-from fourfold.inputs.numbers import as_number
 from fourfold.intervals.interval import Interval, Request
-
-
-def as_range(value: Any, argument: str) -> tuple[float, float]:
-    if isinstance(value, tuple | list | np.ndarray) and len(value) == 2:
-        low, high = sorted(as_number(end, argument) for end in value)
-        if 0 <= low < high <= 1:
-            return low, high
-    raise InputError(f"`{argument}=` is {value!r}; give two different ends within 0 to 1, like (0.9, 1).")
 
 
 class PartialAucEvidence(RankingEvidence):

@@ -1,6 +1,5 @@
 """The methods of Scores that need the scores to be probabilities."""
 
-from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
@@ -18,20 +17,11 @@ from fourfold.formulas.arrays import Array
 from fourfold.formulas.probabilities import bin_of, harm_of_false_alarm
 from fourfold.formulas.smooth_calibration import Spiegelhalter, spiegelhalter
 from fourfold.inputs.audit import Audit
-from fourfold.inputs.numbers import as_number, as_share
+from fourfold.inputs.numbers import as_number, as_share, as_shares
 from fourfold.intervals.closed_forms import wilson
 from fourfold.intervals.interval import Request
 
 MAX_BINS = 1000
-
-
-def as_shares(values: Any, argument: str) -> Array:
-    """One or several numbers, each strictly between 0 and 1."""
-    several = isinstance(values, Iterable) and not isinstance(values, str)
-    shares = [as_share(value, argument) for value in (values if several else [values])]
-    if not 1 <= len(shares) <= MAX_BINS:
-        raise InputError(f"`{argument}=` has {len(shares):,} values; give from 1 to {MAX_BINS:,}.")
-    return np.array(shares)
 
 
 class ProbabilityMetrics:

@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.errors import InputError, check_choice
-from fourfold.evaluation.class_metrics import as_beta
 from fourfold.evaluation.wording import exact
 from fourfold.formulas import per_class, workload
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.base_rates import moved_sweep
 from fourfold.formulas.metric import find_metric
 from fourfold.formulas.ranking import Sweep
-from fourfold.inputs.numbers import as_number, as_share
+from fourfold.inputs.numbers import as_beta, as_number, as_share
 
 TARGETS = ("recall", "precision", "specificity")
 _SYNONYMS = {"sensitivity": "recall", "ppv": "precision", "corner": "topleft"}

@@ -61,7 +61,7 @@ def play(settings: Settings) -> Reply:
     if model.n > _MOST_ROWS_AT_ONCE and settings.text("rungs_ready") != repr(model):
         return reply | {"rungs_to_draw": {"key": repr(model), "prevalences": RUNGS}}
     reply["charts"]["ladder"], reply["ladder"] = _ladder(prevalence, threshold, model)
-    return reply
+    return reply | {"rungs_ready": repr(model)}
 
 
 def draw_rung(settings: Settings) -> Reply:

@@ -111,8 +111,7 @@ class YourData:
             document = study_report(study, threshold=threshold, prevalence=given["prevalence"])
         else:
             document = command.run(**given)
-        design = ("weight",) if command.name == "agree" else DESIGN
-        document.input |= {name: next(iter(command[name]), None) for name in design}
+        document.input |= {name: next(iter(command[name]), None) for name in DESIGN}
         return replace(document, notes=list(map(for_command_line, document.notes)))
 
 

@@ -14,7 +14,7 @@ const update = follower([byId("linked")], async () => {
   const reply = await ask("playground", { ...state, drawn: views.drawn, rungs_ready: rungs.ready });
   const wanted = reply.rungs_to_draw;
   if (!wanted) {
-    rungs = { ready: rungs.ready };
+    rungs = { ready: reply.rungs_ready };
   } else if (wanted.key !== (rungs.wanted?.key ?? rungs.ready)) {
     rungs = { wanted, state };
     drawRungs();

@@ -16,7 +16,7 @@ class ClassProbabilities(Family):
     name = "class-probabilities"
 
     def settings(self, draw):
-        return spread_over(self.name, 10, draw, ["normal", "wide positives"], classes=(3, 4, 3, 5, 10))
+        return spread_over(self.name, 6, draw, ["normal", "wide positives"], classes=(3, 4, 3, 5, 10))
 
     def judge(self, setting, rows, rng):
         gap, size = separation(setting.skill), len(rows.truth)
@@ -40,7 +40,7 @@ class Gaps(Family):
     name = "gaps"
 
     def settings(self, draw):
-        return spread_over(self.name, 8, draw, list(SHAPES), designs=("plain", "plain", "plain", "weighted"))
+        return spread_over(self.name, 6, draw, list(SHAPES), designs=("plain", "plain", "plain", "weighted"))
 
     def _groups(self, setting):
         spread = 0.3 * (setting.skill > 0.5)

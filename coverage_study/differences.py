@@ -19,7 +19,7 @@ class Differences(Family):
     def settings(self, draw):
         yield Setting(self.name, 250, 0.02, 0.05, "normal" + _EQUAL, tilt=0.1)
         yield from spread_over(
-            self.name, 16, draw, [shape + kind for kind in (_EQUAL, "") for shape in SHAPES]
+            self.name, 12, draw, [shape + kind for kind in (_EQUAL, "") for shape in SHAPES]
         )
 
     def truths(self, setting):

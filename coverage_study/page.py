@@ -82,7 +82,7 @@ def too_rarely(results: pl.DataFrame) -> str:
             row["metric"],
             f"{row['truth']:.3g}",
             _setting(row),
-            row["default"],
+            f"{row['default']:.2f}",
             row["classical"],
             f"{row['approximate']:.0f}%",
         ]
@@ -105,7 +105,7 @@ def too_wide(results: pl.DataFrame) -> str:
     ]
     return (
         f"Of {len(compared)} such comparisons, the median one is {compared['width'].median() - 1:.1%} wider, "
-        f"and {len(missed)} miss the target.\n\n"
+        f"and the target is missed in {len(missed)}.\n\n"
         + _markdown(["Metric", "True value", "Setting", "Wider by"], rows)
     )
 

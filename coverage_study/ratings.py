@@ -52,7 +52,7 @@ class Measurements(Family):
 
     def settings(self, draw):
         designs = ("plain", "plain", "plain", "clustered", "plain", "weighted")
-        return spread_over(self.name, 12, draw, list(_SHAPES), designs, classes=(1,), raters=_RATERS)
+        return spread_over(self.name, 8, draw, list(_SHAPES), designs, classes=(1,), raters=_RATERS)
 
     def _variances(self, setting):
         noise = 3 * 0.01**setting.skill

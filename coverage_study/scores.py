@@ -57,7 +57,7 @@ class Probabilities(ScoreFamily):
     name = "probabilities"
 
     def settings(self, draw):
-        return spread_over(self.name, 24, draw, list(SHAPES))
+        return spread_over(self.name, 16, draw, list(SHAPES))
 
     def estimates(self, setting, scores):
         return {

@@ -1,0 +1,81 @@
+"""A quick, seeded slice of the coverage study, and the page that reports the whole."""
+
+import pytest
+from pytest import approx
+from scipy import stats
+
+from coverage_study import page, store
+from coverage_study.families import FAMILIES, PUBLISHED_DRAW, SAMPLES
+from coverage_study.scores import skill_for
+from coverage_study.settings import Setting
+
+SLICE = 300
+# With 300 samples, an interval that truly covers 95% falls under this once in 500 times.
+LEAST = 91
+
+
+def measure(setting, metric, methods=("default", "classical")):
+    family = type(FAMILIES[setting.family])()
+    every = family.estimates
+    family.estimates = lambda *arguments: {metric: every(*arguments)[metric]}
+    return family.measure(setting, SLICE, methods)[0]
+
+
+@pytest.mark.parametrize(
+    ("metric", "setting"),
+    [
+        ("Kappa", Setting("two-classes", 25, 0.1, 0.9, "given kappa")),
+        ("Kappa", Setting("two-classes", 25, 0.5, 0.9, "given kappa")),
+        ("Recall", Setting("two-classes", 20, 0.25, 0.85, "any errors")),
+        ("Precision at another prevalence", Setting("two-classes", 60, 0.3, 0.8, "any errors")),
+        ("MCC", Setting("two-classes", 60, 0.2, 0.8, "any errors", "case-control")),
+        ("Macro F1", Setting("many-classes", 30, 0.2, 0.7, "near misses", classes=4)),
+        ("AUC", Setting("ranking", 20, 0.5, skill_for(0.97), "normal")),
+        ("AUC", Setting("ranking", 210, 0.048, skill_for(0.97), "normal")),
+        ("AUC", Setting("ranking", 200, 0.05, 0.5, "wide positives", "clustered")),
+        ("Average precision", Setting("ranking", 130, 0.15, 0.8, "skewed right", "case-control")),
+        ("Brier", Setting("probabilities", 60, 0.15, 1.0, "tied")),
+        ("Fleiss' kappa", Setting("ratings", 25, 0.2, 0.9, "any errors", raters=3)),
+    ],
+    ids=lambda each: getattr(each, "design", each),
+)
+def test_the_default_holds_where_the_textbook_interval_fails(metric, setting):
+    found = measure(setting, metric)
+    assert found["classical"] < LEAST <= found["default"]
+
+
+def test_a_large_sample_pays_little_for_it():
+    found = measure(Setting("ranking", 2000, 0.3, 0.4, "normal"), "AUC")
+    assert found["default"] == approx(95, abs=3.5)
+    assert found["width"] == approx(1, abs=0.02)
+
+
+def test_equal_models_are_rarely_called_different():
+    found = measure(
+        Setting("differences", 250, 0.02, 0.05, "normal, no difference", tilt=0.1), "Difference in AUC"
+    )
+    assert found["rejects"] == approx(100 - found["default"])
+    assert found["rejects"] < 8 < found["classical_rejects"]
+
+
+def test_the_true_values_are_those_of_theory():
+    binormal = FAMILIES["ranking"].truths(Setting("ranking", 20, 0.3, 0.2, "normal"))
+    assert binormal["AUC"] == approx(stats.norm.cdf(1 / 2**0.5), abs=1e-4)
+    assert binormal["KS"] == approx(2 * stats.norm.cdf(0.5) - 1, abs=1e-4)
+    assert FAMILIES["two-classes"].truths(Setting("two-classes", 25, 0.1, 0.9, "given kappa"))[
+        "Kappa"
+    ] == approx(0.9)
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_the_stored_results_are_of_the_published_settings(name):
+    stored = store.load([name])
+    assert stored["samples"].max() == SAMPLES
+    assert stored.select("n", "skill").unique(maintain_order=True).rows() == [
+        (setting.n, setting.skill) for setting in FAMILIES[name].settings(PUBLISHED_DRAW)
+    ]
+
+
+def test_the_page_shows_the_stored_results():
+    text = page.PAGE.read_text()
+    assert page.filled(text, store.load(FAMILIES)) == text

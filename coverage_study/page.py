@@ -6,6 +6,8 @@ from pathlib import Path
 import altair as alt
 import polars as pl
 
+from coverage_study.families import FAMILIES
+
 PAGE = Path(__file__).parent.parent / "docs" / "intervals.md"
 CHART = PAGE.with_suffix(".svg")
 
@@ -128,9 +130,14 @@ def totals(results: pl.DataFrame) -> str:
     )
 
 
+def not_run(results: pl.DataFrame) -> str:
+    missing = ", ".join(f"`{name}`" for name in FAMILIES if name not in results["family"])
+    return f"These families have no stored results, and are not in the tables: {missing}." if missing else ""
+
+
 def filled(text: str, results: pl.DataFrame) -> str:
     """Each part goes between the comments <!-- its name --> and <!-- end -->."""
-    for part in (totals, overview, examples, false_alarms, too_rarely, off_on_average, too_wide):
+    for part in (totals, not_run, overview, examples, false_alarms, too_rarely, off_on_average, too_wide):
         mark = f"<!-- {part.__name__} -->"
         text = re.sub(
             f"{mark}.*?<!-- end -->", f"{mark}\n\n{part(results)}\n\n<!-- end -->", text, flags=re.S

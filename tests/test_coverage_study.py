@@ -67,7 +67,7 @@ def test_the_true_values_are_those_of_theory():
     ] == approx(0.9)
 
 
-@pytest.mark.parametrize("name", FAMILIES)
+@pytest.mark.parametrize("name", store.stored(FAMILIES))
 def test_the_stored_results_are_of_the_published_settings(name):
     stored = store.load([name])
     assert stored["samples"].max() == SAMPLES

@@ -71,8 +71,9 @@ def test_the_true_values_are_those_of_theory():
 def test_the_stored_results_are_of_the_published_settings(name):
     stored = store.load([name])
     assert stored["samples"].max() == SAMPLES
-    assert stored.select("n", "skill").unique(maintain_order=True).rows() == [
-        (setting.n, setting.skill) for setting in FAMILIES[name].settings(PUBLISHED_DRAW)
+    assert stored.select("n", "prevalence", "skill", "tilt").unique(maintain_order=True).rows() == [
+        (setting.n, setting.prevalence, setting.skill, setting.tilt)
+        for setting in FAMILIES[name].settings(PUBLISHED_DRAW)
     ]
 
 

@@ -94,3 +94,14 @@ def test_persian_labels_leave_the_numbers_in_order(report):
     assert lefts == sorted(lefts)
     assert row.locator("bdi").evaluate("label => getComputedStyle(label).direction") == "rtl"
     expect(page.locator("p bdi", has_text="بیمار").first).to_be_visible()
+
+
+def test_each_label_has_a_slider(report, write):
+    rows = "found,p_a,p_b\na,0.9,0.2\nb,0.1,0.8\na|b,0.7,0.4\nnone,0.6,0.6\n"
+    page = report("evaluate", write(rows), "--truth", "found", "--split", "|", "--score", "p_*")
+    fold = page.locator("details").last
+    fold.locator("summary").click()
+    expect(fold.locator(".chart svg")).to_have_count(2)
+    expect(fold.locator("[data-metric=recall]")).to_have_text("0.5000")
+    fold.get_by_label("Threshold", exact=True).press("Home")
+    expect(fold.locator("[data-metric=recall]")).to_have_text("1.0000")

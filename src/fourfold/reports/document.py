@@ -57,6 +57,8 @@ class Slider:
     threshold: float | None = None
     confidence: float = 0.95
     method: str | None = None
+    label: str | None = None
+    """Set on one of several, which a page folds away and keeps small."""
 
 
 @dataclass(frozen=True)

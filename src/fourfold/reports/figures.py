@@ -1,6 +1,7 @@
 """The charts that a document's blocks stand for."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from fourfold.evaluation.drawing import Outline, outline
@@ -17,11 +18,18 @@ class Figure(NamedTuple):
 
 def figures_of(block: Block) -> list[Figure]:
     if isinstance(block, Slider):
-        return score_figures(outline_of(block), block.threshold)
+        figures = score_figures(outline_of(block), block)
+        if block.label is None:
+            return figures
+        return [_titled(f"roc-{block.label}", f"ROC curve of {block.label}", figures[1].spec)]
     if isinstance(block, Chart):
-        stem = re.sub(r"\W+", "-", block.name).strip("-")[:50] or "chart"
-        return [Figure(stem, block.title, {**charts.chart_of(block.result()), "title": block.title})]
+        return [_titled(block.name, block.title, charts.chart_of(block.result()))]
     return []
+
+
+def _titled(name: str, title: str, spec: charts.Spec) -> Figure:
+    stem = re.sub(r"\W+", "-", name).strip("-")[:50] or "chart"
+    return Figure(stem, title, {**spec, "title": title})
 
 
 def outline_of(slider: Slider) -> Outline:
@@ -29,11 +37,12 @@ def outline_of(slider: Slider) -> Outline:
     return outline(slider.scores(), marked, confidence=slider.confidence)
 
 
-def score_figures(drawn: Outline, threshold: float | None) -> list[Figure]:
-    specs = {
-        "distributions": charts.distributions(drawn, threshold),
-        "roc": charts.roc(drawn, threshold),
-        "precision-recall": charts.precision_recall(drawn, threshold),
-        "thresholds": charts.thresholds(drawn, threshold),
+def score_figures(drawn: Outline, slider: Slider) -> list[Figure]:
+    builders: dict[str, Callable[..., charts.Spec]] = {
+        "distributions": charts.distributions,
+        "roc": charts.roc,
     }
+    if slider.label is None:
+        builders |= {"precision-recall": charts.precision_recall, "thresholds": charts.thresholds}
+    specs = {name: build(drawn, slider.threshold) for name, build in builders.items()}
     return [Figure(name, spec["title"], spec) for name, spec in specs.items()]

@@ -41,8 +41,8 @@ def render_html(document: Document) -> str:
     def explorer(slider: Slider) -> dict[str, Any]:
         drawn = outline_of(slider)
         sliders.append(slider_table(slider, drawn))
-        figures = [placed(figure) for figure in score_figures(drawn, slider.threshold)]
-        return {"number": len(sliders) - 1, "figures": figures, **sliders[-1]}
+        figures = [placed(figure) for figure in score_figures(drawn, slider)]
+        return {"number": len(sliders) - 1, "label": slider.label, "figures": figures, **sliders[-1]}
 
     sections = []
     for section in full_layout(document):

@@ -1,6 +1,7 @@
 """The report on a model with one score for each class or label."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from math import sqrt
 from typing import Any
 
@@ -10,7 +11,7 @@ from fourfold.evaluation.study.multiclass import Multiclass
 from fourfold.evaluation.study.multilabel import Multilabel
 from fourfold.evaluation.tables import Summary
 from fourfold.evaluation.wording import exact, figure
-from fourfold.reports.document import Block, Chart, Document, Grid, Paragraph, Section
+from fourfold.reports.document import Block, Chart, Document, Grid, Paragraph, Section, Slider
 from fourfold.reports.estimate_grids import (
     MOST_ROWS,
     Record,
@@ -25,6 +26,8 @@ from fourfold.reports.groups import add_groups
 from fourfold.reports.sections import add_working, four_counts, unlabelled
 
 _RANKING = ("auc", "average_precision")
+# Each slider adds about 60 kB to a page.
+_MOST_SLIDERS = 15
 
 
 def multiclass_report(
@@ -53,6 +56,7 @@ def multiclass_report(
         )
     of_table = records[next(at for at, each in enumerate(records) if each["metric"] == "accuracy") :]
     add_table(document, judged.confusion(), of_table, None, confidence, method, " of the top class")
+    _add_sliders(document, judged, {}, confidence, method)
     if judged._grouping:
         add_groups(document, judged.groups.summary(confidence=confidence, method=method))
     if explain:
@@ -103,6 +107,7 @@ def multilabel_report(
             {"label": label, "threshold": cut} | four_counts(calls._one(number))
             for number, (label, cut) in enumerate(cuts.items())
         ]
+    _add_sliders(document, judged, calls.thresholds if calls else {}, confidence, method)
     if judged._grouping:
         add_groups(
             document, judged.groups.summary(thresholds=threshold, confidence=confidence, method=method)
@@ -130,6 +135,22 @@ def _add_ranking(document: Document, judged: Multiclass | Multilabel, summary: S
     ]
     if judged._rows.cluster is not None:
         document.notes += _cluster_note(summary)
+
+
+def _add_sliders(
+    document: Document,
+    judged: Multiclass | Multilabel,
+    cuts: Mapping[Any, float],
+    confidence: float,
+    method: str | None,
+) -> None:
+    labels = [label for label, rows in judged.positives.items() if rows]
+    sliders = [
+        Slider(partial(judged.scores, label), cuts.get(label), confidence, method, str(label))
+        for label in labels[:_MOST_SLIDERS]
+    ]
+    which = "one by one" if len(sliders) == len(labels) else f"for the first {len(sliders)}"
+    document.sections.append(Section(f"Explore the threshold, {which}", sliders))
 
 
 def _aucs_of(summary: Summary) -> Summary:

@@ -26,14 +26,16 @@ METRICS = {
 _ROW_PASSES = 20_000_000
 _COST_OF_CLUSTERS = 8
 _FEWEST_STOPS = 10
+_STOPS_A_LABEL = 20
 
 
 def slider_table(slider: Slider, drawn: Outline) -> dict[str, Any]:
     scores: Scores = slider.scores()
-    stops = drawn.stops
+    most = len(drawn.stops) if slider.label is None else _STOPS_A_LABEL
     if drawn.approximate:
-        most = max(_ROW_PASSES // (scores.n * (_COST_OF_CLUSTERS if scores._clustered else 1)), _FEWEST_STOPS)
-        stops = np.union1d(stops[:: max(len(stops) // most, 1)], stops[-1:])
+        affordable = _ROW_PASSES // (scores.n * (_COST_OF_CLUSTERS if scores._clustered else 1))
+        most = min(most, max(affordable, _FEWEST_STOPS))
+    stops = np.union1d(drawn.stops[:: max(len(drawn.stops) // most, 1)], drawn.stops[-1:])
     given = slider.threshold is not None and isfinite(slider.threshold)
     start = float(slider.threshold or 0) if given else float(stops[len(stops) // 2])
     start = scores._countable(start)

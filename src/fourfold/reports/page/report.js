@@ -21,7 +21,7 @@ function follow(element) {
 }
 
 async function drawAll() {
-  for (const element of document.querySelectorAll(".chart")) {
+  for (const element of document.querySelectorAll(".chart:not(details:not([open]) *)")) {
     await draw(element);
     await new Promise(setTimeout); // Lets the page paint and answer between charts.
   }
@@ -93,4 +93,9 @@ function connect(panel) {
 
 document.querySelectorAll(".explorer").forEach(connect);
 let drawing = drawAll();
-dark.addEventListener("change", () => (drawing = drawing.then(drawAll)));
+const redraw = () => (drawing = drawing.then(drawAll));
+dark.addEventListener("change", redraw);
+// A folded chart has no width, so it is drawn when its label is opened.
+for (const fold of document.querySelectorAll("details")) {
+  fold.addEventListener("toggle", () => fold.open && redraw());
+}

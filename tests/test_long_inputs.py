@@ -1,5 +1,7 @@
 """Inputs long enough for blocks and threads give what plain code on whole arrays gives."""
 
+import gc
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -115,3 +117,17 @@ def test_a_streamed_partial_auc_has_the_standard_error_of_the_whole_sweep(scored
     truth, score = scored[0], scored[1].round(6)
     whole = ff.Scores(truth, score, count=np.ones(ROWS)).partial_auc(**strip)
     assert ff.Scores(truth, score).partial_auc(**strip).se == pytest.approx(whole.se, rel=1e-9)
+
+
+def test_rows_are_freed_without_waiting_for_the_garbage_collector(scored):
+    truth, score = (column[:1000].reshape(-1, 2) for column in scored)
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        ff.Multilabel(truth, score).auc(average="macro").interval()
+        ff.Scores(truth[:, 0], score[:, 0], sample_weight=score[:, 1]).summary()
+        gc.collect()
+        assert [each for each in gc.garbage if type(each).__module__.startswith("fourfold")] == []
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()

@@ -156,7 +156,7 @@ def _encode_polars(column: Any) -> Coded:
 
     if column.dtype in (pl.String, pl.Categorical, pl.Enum):
         ordered = column.dtype == pl.Enum
-        classes = column.dtype if ordered else pl.Enum(distinct(column).cast(pl.String))
+        classes = column.dtype if ordered else pl.Enum(distinct(column).cast(pl.String).sort())
         # A lazy query runs on every core.
         codes = pl.first().cast(classes).to_physical().cast(pl.Int32).fill_null(-1)
         found = column.to_frame().lazy().select(codes).collect().to_series().to_numpy()

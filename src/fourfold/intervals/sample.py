@@ -122,9 +122,14 @@ class Sample:
             return None
         return min(self.effective_size(exposure), self.clusters.size - 1)
 
-    @cached_property
+    @property
     def unclustered(self) -> "Sample":
-        return self if self.clusters is None else replace(self, clusters=None)
+        # Caching self would make a cycle, which holds the arrays until the next garbage collection.
+        return self if self.clusters is None else self._without_clusters
+
+    @cached_property
+    def _without_clusters(self) -> "Sample":
+        return replace(self, clusters=None)
 
     def design_effect(self, gradient: Array, exposure: Array | None = None) -> float:
         """How many times clustering multiplies the variance; never less than 1."""

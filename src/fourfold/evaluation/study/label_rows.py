@@ -91,11 +91,17 @@ class LabelRows:
             return Audit(self.audit.rows_used * len(self.labels))
         return total_audit(kept_rows(line, self.weights)[1] for line in self.fates)
 
-    @cached_property
+    @property
     def used(self) -> "LabelRows":
+        return self._only_used or self
+
+    @cached_property
+    def _only_used(self) -> "LabelRows | None":
+        """None in place of self: a cycle would hold the arrays until the next garbage collection."""
         kept = self._whole_rows[0]
         rows = self if kept is None or kept.all() else self.take(kept.nonzero()[0])
-        return rows if rows.fates is None or rows.fates.any() else replace(rows, fates=None)
+        rows = rows if rows.fates is None or rows.fates.any() else replace(rows, fates=None)
+        return None if rows is self else rows
 
     def all_right(self) -> Array:
         """For calls in place of scores: the rows in which every known label is right."""

@@ -126,3 +126,12 @@ def test_own_weight_matrix():
     theirs, confusion = cohens_kappa(table, weights=penalties / 5), ff.Confusion.from_counts(table)
     assert confusion.kappa(penalties).value == approx(theirs.kappa)
     assert confusion.kappa(1 - penalties / 5).value == approx(theirs.kappa)
+
+
+def test_summary_of_many_classes_with_equal_counts():
+    rng = np.random.default_rng(3)
+    truth = np.arange(200).repeat(3)
+    predicted = np.where(rng.random(len(truth)) < 0.7, truth, rng.permutation(truth))
+    summary = ff.Confusion(truth, predicted).summary()
+    found = {row["label"]: row["value"] for row in summary if row["metric"] == "f1" and not row["variant"]}
+    assert found == approx(dict(enumerate(metrics.f1_score(truth, predicted, average=None))))

@@ -1,6 +1,7 @@
 """Which estimates and notes the summary of a Confusion holds."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -53,9 +54,20 @@ def estimates(confusion: "Confusion") -> Iterator[Estimate]:
     if positive is None or len(table.classes.labels) > 2:
         for average in ("macro", "weighted"):
             yield from (confusion._per_class(metric, None, average) for metric in _AVERAGED)
-        for label, rows in zip(table.classes.labels, table.row_tally.actual, strict=False):
-            if (rows or table.classes.stated) and label != positive:
-                yield from (confusion._per_class(metric, label, None) for metric in _FOR_EACH_CLASS)
+        yield from _each_class(confusion)
+
+
+def _each_class(confusion: "Confusion") -> Iterator[Estimate]:
+    """Among thousands of classes most have the same four counts as another, and share its work."""
+    table, tally = confusion._table, confusion._table.row_tally
+    counts_tell_all = table.is_plain and table.cells.classes > 2
+    known: dict[object, list[Estimate]] = {}
+    for label, rows, cells in zip(table.classes.labels, tally.actual, tally.four_cells(), strict=False):
+        if (rows or table.classes.stated) and label != confusion.positive:
+            key = cells.tobytes() if counts_tell_all else label
+            if key not in known:
+                known[key] = [confusion._per_class(metric, label, None) for metric in _FOR_EACH_CLASS]
+            yield from (replace(estimate, label=label) for estimate in known[key])
 
 
 def notes(confusion: "Confusion", confidence: float) -> list[str]:

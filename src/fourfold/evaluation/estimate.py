@@ -2,7 +2,6 @@
 
 import textwrap
 from dataclasses import dataclass
-from functools import cached_property
 from math import isnan
 from typing import Any
 
@@ -70,9 +69,9 @@ class Estimate:
         """For a difference, the p-value that goes with the default interval."""
         return self._default_interval.p_value
 
-    @cached_property
+    @property
     def _default_interval(self) -> Interval:
-        return self.evidence.interval(_DEFAULT)
+        return self.evidence.usual_interval
 
     def interval(
         self, confidence: float = 0.95, method: str | None = None, resamples: int = 2000, seed: int = 0

@@ -90,6 +90,11 @@ class Evidence(ABC):
         """The value as successes among trials, if that is what it is."""
         return None
 
+    @cached_property
+    def usual_interval(self) -> Interval:
+        """The default method at 95%, kept for every estimate that rests on this evidence."""
+        return self.interval(Request())
+
     def interval(self, request: Request) -> Interval:
         if isnan(self.value):
             return request.answer(nan, nan, "none")

@@ -1,5 +1,6 @@
 """Time one job in fourfold and in its peers, in one process, and check that the answers agree."""
 
+import ctypes
 import gc
 import time
 from collections.abc import Callable
@@ -52,10 +53,13 @@ def _first_run(job: Job) -> Timing:
     gc.collect()
     reset = Path("/proc/self/clear_refs")
     if linux := reset.exists():
+        # Memory that an earlier job freed would be reused without showing as a rise.
+        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
         reset.write_text("5")
     before, start = _memory("VmRSS") if linux else 0, time.perf_counter()
     answer = job()
-    return Timing(answer, time.perf_counter() - start, _memory("VmHWM") - before if linux else np.nan)
+    seconds = time.perf_counter() - start
+    return Timing(answer, seconds, max(_memory("VmHWM") - before, 0) if linux else np.nan)
 
 
 def measure(job: Job, budget: float = 1.0) -> Timing:

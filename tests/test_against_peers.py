@@ -62,6 +62,8 @@ def test_ranking_metrics(form, rows, weighted):
     score = FORMS[form](rng.normal(size=rows) + truth)
     weight = {"sample_weight": rng.random(rows) if weighted else None}
     scores = ff.Scores(truth, score, **weight)
+    # scikit-learn would round to float32; float64 holds the same scores exactly.
+    score = score.astype(float)
     fpr, tpr, thresholds = metrics.roc_curve(truth, score, drop_intermediate=False, **weight)
     assert scores.auc().value == approx(metrics.auc(fpr, tpr), rel=1e-11)
     assert scores.average_precision().value == approx(

@@ -64,6 +64,8 @@ def test_curves_and_areas_are_those_of_scikit_learn(scored, form, weighted):
     truth, score = scored[0], SCORE_FORMS[form](scored[1])
     given = {"sample_weight": np.random.default_rng(1).uniform(0.1, 3, ROWS) if weighted else None}
     scores = ff.Scores(truth, score, **given)
+    # scikit-learn would round to float32; float64 holds the same scores exactly.
+    score = score.astype(float)
     fpr, tpr, thresholds = metrics.roc_curve(truth, score, drop_intermediate=False, **given)
     roc = scores.roc()
     np.testing.assert_array_equal(roc.threshold, thresholds)

@@ -197,3 +197,12 @@ def test_import_is_light():
     heavy = "{'scipy', 'polars', 'pandas', 'narwhals', 'rich', 'typer', 'altair'}"
     check = f"import sys, fourfold; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("truth", [["sick", "well", "sick."], ["yes", "no", "unsure"], [True, False, "?"]])
+def test_a_doubtful_truth_is_not_taken_for_a_negative(truth):
+    score, positive = [0.5, 0.1, 0.9], truth[0]
+    with pytest.raises(ff.InputError, match="would count as negative"):
+        ff.Scores(truth, score, positive=positive)
+    assert ff.Scores(truth, score, positive=positive, ignore=truth[2]).auc().value == 1
+    assert ff.Scores(truth, score, positive=positive, labels=truth).auc().value == 0.5

@@ -25,7 +25,7 @@ from fourfold.inputs.classes import (
 )
 from fourfold.inputs.columns import Column
 from fourfold.inputs.fates import IGNORED, NO_PREDICTION, NO_TRUTH, USED, kept_rows
-from fourfold.inputs.labels import Label, as_label
+from fourfold.inputs.labels import Label, as_label, conventional_pair
 from fourfold.inputs.numbers import Weights, as_numbers, row_weights
 
 
@@ -82,11 +82,25 @@ def settle_sides(seen: tuple[Label, ...], stated: Stated) -> Sides:
             + " To leave out the rows of a value, use `ignore=`."
             * (len(classes.labels) > 2)
         )
+    negatives = tuple(label for label in classes.labels if label != classes.positive)
+    if len(negatives) > 1 and not classes.stated:
+        _refuse_doubtful_negatives(classes.positive, negatives)
     for note in odd_spellings(classes):
         warn(note)
-    return Sides(
-        classes.positive, tuple(label for label in classes.labels if label != classes.positive), seen
-    )
+    return Sides(classes.positive, negatives, seen)
+
+
+def _refuse_doubtful_negatives(positive: Label, negatives: tuple[Label, ...]) -> None:
+    """One class may stand against the rest, but a slip, or "unsure" beside yes and no, is no class."""
+    doubtful = [label for label in negatives if str(label).strip(".,;:?!*'\"") == positive]
+    if not doubtful and isinstance(positive, str | bool):
+        others = [label for label in negatives if not conventional_pair([positive, label])]
+        doubtful = others if len(others) < len(negatives) else []
+    if doubtful:
+        raise InputError(
+            f"The truth has {listing(doubtful)}, which would count as negative against {quoted(positive)}. "
+            "Correct it, or leave it out with `ignore=`. If it is negative, list every class in `labels=`."
+        )
 
 
 _cached_sides = lru_cache(maxsize=32)(settle_sides)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.counting.blocks import BLOCK, blocks, in_parallel
+from fourfold.blocks import BLOCK, blocks, in_parallel
 from fourfold.counting.ranking import Ranking
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array, dot

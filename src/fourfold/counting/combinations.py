@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.counting.blocks import BLOCK, blocks, filled, light_passes, sort_in_place
+from fourfold.blocks import BLOCK, blocks, filled, light_passes, sort_in_place
 from fourfold.counting.encoding import FEW_ROWS, Coded, distinct_and_places, join
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array

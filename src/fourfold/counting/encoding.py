@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.arguments import Label
-from fourfold.counting.blocks import BLOCK, blocks, filled, gathered, in_parallel, light_passes
+from fourfold.blocks import BLOCK, blocks, filled, gathered, in_parallel, light_passes
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.classes import common_order

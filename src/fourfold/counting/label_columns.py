@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from fourfold.counting.blocks import BLOCK, blocks, in_parallel
+from fourfold.blocks import BLOCK, blocks, in_parallel
 from fourfold.formulas.arrays import Array
 
 Result = TypeVar("Result")

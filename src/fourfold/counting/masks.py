@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fourfold.counting.blocks import BLOCK, blocks, in_parallel
+from fourfold.blocks import BLOCK, blocks, in_parallel
 from fourfold.counting.combinations import Counts, count_combinations, merge
 from fourfold.counting.encoding import Coded, encode
 from fourfold.formulas.arrays import Array

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from fourfold.counting.blocks import BLOCK, blocks, in_parallel, light_passes, sort_in_place
+from fourfold.blocks import BLOCK, blocks, in_parallel, light_passes, sort_in_place
 from fourfold.counting.score_counts import ScoreCounts, ScoredRows
 from fourfold.counting.score_order import classes_of
 from fourfold.formulas.arrays import Array

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fourfold.counting.blocks import BLOCK, blocks, in_parallel, light_passes
+from fourfold.blocks import BLOCK, blocks, in_parallel, light_passes
 from fourfold.counting.encoding import Coded
 from fourfold.counting.packed_scores import PackedScores
 from fourfold.counting.score_counts import OrderedRows, ScoreCounts, ScoredRows

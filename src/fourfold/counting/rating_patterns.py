@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.counting.blocks import filled
+from fourfold.blocks import filled
 from fourfold.counting.combinations import count_combinations
 from fourfold.counting.encoding import Coded, distinct_and_places
 from fourfold.counting.rating_sheet import Sheet

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from fourfold.counting.blocks import BLOCK, blocks, in_parallel
+from fourfold.blocks import BLOCK, blocks, in_parallel
 from fourfold.counting.encoding import Coded, join
 from fourfold.counting.score_order import ScoreOrder
 from fourfold.counting.units import has_strata, sample_of, within_group

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.counting.blocks import BLOCK, filled, gathered, in_parallel, sort_in_place
+from fourfold.blocks import BLOCK, filled, gathered, in_parallel, sort_in_place
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.ranking import Sweep
 

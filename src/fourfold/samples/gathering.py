@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.arguments import Label
-from fourfold.counting.blocks import BLOCK
+from fourfold.blocks import BLOCK
 from fourfold.counting.counted import Counted, is_lazy
 from fourfold.counting.encoding import Coded, encode, encode_ids, judged_row_weights
 from fourfold.counting.groups import column_by_rule, encode_groups

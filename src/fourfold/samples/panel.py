@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.arguments import Label
-from fourfold.counting.blocks import BLOCK
+from fourfold.blocks import BLOCK
 from fourfold.counting.encoding import Coded
 from fourfold.counting.rating_patterns import Patterns, count_patterns
 from fourfold.counting.rating_sheet import MANY_VALUES, Sheet, as_number_array

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fourfold.counting.blocks import blocks, in_parallel
+from fourfold.blocks import blocks, in_parallel
 from fourfold.counting.packed_scores import PackedScores
 from fourfold.counting.ranking import Ranking
 from fourfold.formulas import probabilities, recalibration

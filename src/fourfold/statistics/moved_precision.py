@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.counting.blocks import BLOCK
+from fourfold.blocks import BLOCK
 from fourfold.counting.ranking import Ranking
 from fourfold.counting.score_counts import sweep_of
 from fourfold.formulas.arrays import Array, dot

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from fourfold.counting.blocks import blocks, in_parallel
+from fourfold.blocks import blocks, in_parallel
 from fourfold.counting.packed_scores import PackedScores
 from fourfold.counting.ranking import Ranking
 from fourfold.counting.score_counts import sweep_of

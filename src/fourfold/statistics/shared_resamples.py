@@ -5,7 +5,7 @@ from math import isfinite
 
 import numpy as np
 
-from fourfold.counting.blocks import in_parallel
+from fourfold.blocks import in_parallel
 from fourfold.formulas.arrays import Array
 from fourfold.intervals.interval import IntervalSpec
 from fourfold.intervals.resampling import bootstrap_draws

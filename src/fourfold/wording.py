@@ -41,6 +41,14 @@ def percent(share: float) -> str:
     return f"{100 * share:.10g}%" if round(share, 6) == share else f"{100 * share:.3g}%"
 
 
+def number_in(text: str) -> float:
+    """From 0.007 or 0.7%, which are the same to the last digit. Other text raises a ValueError."""
+    if not text.endswith("%"):
+        return float(text)
+    digits, _, exponent = text.removesuffix("%").strip().lower().partition("e")
+    return float(f"{digits}e{int(exponent or 0) - 2}")
+
+
 def exact(value: float) -> str:
     """The shortest text that reads back as the same number."""
     return repr(float(value)).removesuffix(".0")

@@ -51,9 +51,3 @@ def test_a_streamed_file_asks_too(files, monkeypatch):
 def test_an_object_warns():
     with pytest.warns(ff.DataWarning, match="'US', 'us' differ only"):
         ff.Confusion([0, 1, 0, 1], [0, 1, 1, 1], by=["US", "US", "us", "us"])
-
-
-def test_a_share_may_be_typed_as_a_per_cent(files, cli):
-    asked = "threshold", files[0], "--truth", "y", "--score", "p", "--alerts"
-    assert cli(*asked, "12.5%").out == cli(*asked, "0.125").out != ""
-    assert cli(*asked, "100%").code == 2

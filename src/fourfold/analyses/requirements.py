@@ -11,11 +11,9 @@ from fourfold.errors import InputError
 from fourfold.formulas import per_class, probabilities
 from fourfold.formulas.metric import Metric, metrics_by_name
 from fourfold.formulas.metric_names import metric_of_name, named_metric
-from fourfold.wording import exact, listing, quoted
+from fourfold.wording import exact, listing, number_in, quoted
 
-_FORM = re.compile(
-    r"(\w+)\s*(?:\((.*)\))?\s*([<>]=?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(%?)", re.I
-)
+_FORM = re.compile(r"(\w+)\s*(?:\((.*)\))?\s*([<>]=?)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?\s*%?)", re.I)
 _COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 
 
@@ -44,7 +42,7 @@ class Requirement:
                 f"{listing(sorted(metrics_by_name()), 80)}; "
                 "an average or a class goes in brackets, like 'f1(macro)>=0.8'."
             )
-        metric, bound = named.metric, float(found[4]) / (100 if found[5] else 1)
+        metric, bound = named.metric, number_in(found[4])
         # Summed over many classes, the Brier score runs up to 2.
         most = 2 if (metric.negates or metric) is probabilities.brier else 1
         low, high = (most * end for end in metric.bounds)

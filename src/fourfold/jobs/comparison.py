@@ -1,5 +1,6 @@
 """fourfold compare"""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, partial
@@ -40,7 +41,7 @@ from fourfold.reports.document import Document
 from fourfold.results.difference import Comparison, Difference
 from fourfold.samples.group_thresholds import of_group
 from fourfold.samples.stage_sample import NO_SLICES
-from fourfold.wording import quoted_among
+from fourfold.wording import quoted, quoted_among
 
 
 @dataclass(frozen=True)
@@ -356,6 +357,7 @@ class Compare(ScoreJob):
         grades = as_names(self.score_order) or []
         if len(texts) > 1 and not any("=" in text and text not in grades for text in texts):
             given = each_threshold(texts, len(scored))
+            _refuse_decimal_comma(self.threshold, subjects[scored[-1]])
         cuts = {name: cut_offs(cut, subjects[name]) for name, cut in zip(scored, given, strict=True)}
         if self.threshold is None and needs_classes(question.metric):
             # As in `evaluate`, scores within [0, 1] are cut at 0.5.
@@ -363,6 +365,16 @@ class Compare(ScoreJob):
         for name, cut in cuts.items():
             self.reading.check_thresholds(self.models[name].column, [cut])
         return [cuts.get(name) for name in subjects]
+
+
+def _refuse_decimal_comma(threshold: Any, second: Any) -> None:
+    """0,5 reads as a cut-off for each of two models, and 5 is none for a second that gives probabilities."""
+    is_decimal = isinstance(threshold, str) and re.fullmatch("0,[0-9]+", threshold.strip())
+    if is_decimal and getattr(second, "default_threshold", None) is not None:
+        raise InputError(
+            f"`threshold=` is {quoted(threshold)}, and a comma there separates the models' cut-offs. Write "
+            "each with a decimal point, like 0.5 or 0.4,0.6."
+        )
 
 
 compare = as_function(

@@ -3,7 +3,6 @@
 import csv
 import io
 import os
-import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import KW_ONLY, MISSING, dataclass, fields
 from functools import cache
@@ -14,7 +13,7 @@ from fourfold.arguments import Data, Label, choices_of
 from fourfold.errors import InputError, check_choice
 from fourfold.files.sources import Source
 from fourfold.inputs.group_rules import with_cuts_joined
-from fourfold.wording import quoted
+from fourfold.wording import number_in, quoted
 
 File: TypeAlias = str | os.PathLike[str] | Data | Source
 """A path, a pattern of paths, "-" for standard input, or a frame."""
@@ -111,12 +110,16 @@ class Declared(NamedTuple):
         if self.number_type is None:
             return words
         try:
-            if self.number_type is float and (per_cent := re.fullmatch(r"(\d\d?(\.\d+)?) ?%", str(words))):
-                return float(f"{per_cent[1]}e-2")
-            return self.number_type(words)
+            number = number_in(str(words)) if self.number_type is float else int(words)
         except ValueError:
             wanted = "a whole number" if self.number_type is int else "a number"
             raise InputError(f"`{self.name}=` is {quoted(words)}; give {wanted}.") from None
+        # From 1 up, a number may count something else: 1 in `alerts=` is one alert, and not every row.
+        if str(words).endswith("%") and number >= 1 and self.metavar != "SHARE":
+            raise InputError(
+                f"`{self.name}=` is {quoted(words)}; give a per cent under 100%, or a plain number."
+            )
+        return number
 
     def check(self, value: Any) -> None:
         if value is None:

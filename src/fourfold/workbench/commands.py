@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import isnan
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +10,9 @@ from fourfold.console import shell_word
 from fourfold.errors import InputError
 from fourfold.jobs import job_class
 from fourfold.jobs.options import Declared, comma_list, options_of_job
-from fourfold.wording import exact
 from fourfold.workbench.command_lines import option
 from fourfold.workbench.kinds import Kind, kind_of
-from fourfold.workbench.settings import Settings, typed_number, with_plain_commas
+from fourfold.workbench.settings import Settings, plain_number, with_plain_commas
 from fourfold.workbench.uploads import File, Files
 
 EMPTY = '""'
@@ -116,8 +114,7 @@ def _value(declared: Declared, texts: list[str], files: Files) -> Value:
     if declared.is_flag:
         return texts[0] != "no"
     if declared.number_type:
-        number = typed_number(texts[0])
-        return (texts[0] if isnan(number) else exact(number),)
+        return (plain_number(texts[0]) or texts[0],)
     for part, text in zip(declared.parts, [*texts, *[""] * len(declared.parts)], strict=False):
         if not text:
             raise InputError(f"Choose the column of the {part} in `{declared.name}=`.")

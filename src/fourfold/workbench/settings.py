@@ -2,27 +2,31 @@
 
 import re
 from collections.abc import Collection
-from decimal import Decimal
 from math import isfinite, nan
 from typing import Any
 
 from fourfold.errors import InputError
 from fourfold.files.cells import is_number, western
-from fourfold.wording import listing, quoted
+from fourfold.wording import exact, listing, number_in, quoted
 
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([, '][0-9]{3})+(\.[0-9]*)?")
 
 
-def typed_number(text: str) -> float:
-    """From 0.002, 0,002, 0.2% or 1,000, in any script's digits. NaN if it is no number."""
+def plain_number(text: str) -> str | None:
+    """0,002, 0,2 % or 1,000, in any script's digits, as a command takes it. None if it is no number."""
     text = western(text).strip()
     if _THOUSANDS.fullmatch(text):
         text = re.sub("[, ']", "", text)
     if not is_number(text):
-        return nan
-    digits = text.replace(",", ".").removesuffix("%").strip()
-    # Through Decimal, so that 0.7% is 0.007 to the last digit.
-    return float(Decimal(repr(float(digits))) / 100) if text.endswith("%") else float(digits)
+        return None
+    text = text.replace(",", ".")
+    return text.replace(" ", "") if text.endswith("%") else exact(float(text))
+
+
+def typed_number(text: str) -> float:
+    """NaN if it is no number."""
+    plain = plain_number(text)
+    return nan if plain is None else number_in(plain)
 
 
 def with_plain_commas(text: str) -> str:

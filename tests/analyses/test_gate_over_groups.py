@@ -116,3 +116,52 @@ def test_a_comparison_names_the_positive_class(cli, file):
     )
     gap = ff.compare(["ill", "well"] * 4, [2, 1] * 4, range(8), positive="ill")
     assert "The positive class is 'ill'." in str(ff.report(gap))
+
+
+@pytest.fixture(scope="module")
+def with_blanks():
+    """The last 40 rows have no site."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=640)
+    scores = {name: 1 / (1 + np.exp(-rng.normal(4 * y - 2))) for name in "pqr"}
+    call = np.where(scores["p"] > 0.5, "1", "0")
+    rows = pl.DataFrame({"y": y, "call": call, **scores, "site": ["a", "b"] * 300 + [None] * 40})
+    return rows.with_columns(result=pl.Series(call).scatter(range(8), "failed"))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("evaluate", {"truth": "y", "score": "p", "require": "auc>=0.6"}),
+        ("evaluate", {"truth": "y", "predicted": "call", "require": "recall>=0.5"}),
+        ("evaluate", {"truth": "y", "score": "p", "zones": "0.4,0.6", "require": "indeterminate_rate<0.5"}),
+        (
+            "evaluate",
+            {"truth": "y", "predicted": "result", "indeterminate": "failed", "require": "recall>0.5"},
+        ),
+        ("threshold", {"truth": "y", "score": "p", "require": "auc>=0.6"}),
+        ("compare", {"truth": "y", "score": ["p", "q"], "require": "auc>=-0.5"}),
+        ("agree", {"raters": "y,call", "require": "kappa>=0.2"}),
+        ("readers", {"truth": "y", "score": "p,q,r", "require": "auc>=0.6"}),
+        ("prevalence", {"truth": "y", "require": "prevalence>=0.1"}),
+    ],
+)
+def test_rows_with_no_group_keep_a_gate_from_passing_and_each_remedy_works(with_blanks, name, options):
+    def run(rows, **more):
+        return getattr(ff.jobs, name)(rows, by="site", **options, **more)
+
+    held, rows = run(with_blanks), 120 if name == "readers" else 40  # Each reading is a row.
+    assert held.exit_code == 3 and f"is empty in {rows} judged rows" in " ".join(str(held).split())
+    assert run(with_blanks.fill_null("unknown")).exit_code == 0
+    assert [run(with_blanks, min_rows=least).exit_code for least in (rows, rows + 1)] == [3, 0]
+
+
+def test_rows_with_no_group_count_in_each_unpaired_sample(with_blanks):
+    asked = {"truth": "y", "score": "p", "by": "site", "unpaired": True, "require": "auc>=-0.5"}
+    assert ff.jobs.compare(with_blanks.drop_nulls(), with_blanks, **asked).exit_code == 3
+
+
+def test_a_row_that_is_not_judged_needs_no_group():
+    rows = pl.concat([sites(a=(990, 10)), pl.DataFrame({"site": None, "y": None, "call": 1, "n": 1})])
+    with pytest.warns(ff.DataWarning):
+        assert gate(rows, "recall>=0.8").verdict == "pass"

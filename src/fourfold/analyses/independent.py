@@ -1,6 +1,7 @@
 """Differences between models, or one model, on samples that share no rows."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from fourfold.analyses.comparison import compare_independent
@@ -49,13 +50,13 @@ def independent_differences(
                 )
                 for group in first.groups
             }
+            samples = replace(
+                first.sample.groups,
+                ungrouped=sum(each.sample.groups.ungrouped for each in subjects.values()),
+                ungrouped_used=sum(each.sample.groups.ungrouped_used for each in subjects.values()),
+            )
             whole = [
-                changed(
-                    each,
-                    by_group=Groups(
-                        first.sample.groups, {group: some[at] for group, some in by_group.items()}
-                    ),
-                )
+                changed(each, by_group=Groups(samples, {group: some[at] for group, some in by_group.items()}))
                 for at, each in enumerate(whole)
             ]
         found += whole

@@ -28,10 +28,11 @@ from fourfold.results.doubt import Doubt
 from fourfold.results.estimate import Estimate
 from fourfold.results.gate import FAIL, PASS, UNDECIDED, Check, Gate
 from fourfold.results.groups import rests_on_fewer
+from fourfold.results.prevalence import Prevalence, Prevalences
 from fourfold.samples.base import GroupSamples
 from fourfold.samples.group_thresholds import GroupThresholds, of_group
 from fourfold.statistics.not_by_rows import NotByRowsAlone
-from fourfold.wording import counted, quoted
+from fourfold.wording import counted, listing, quoted
 
 NEEDS_BASELINE = (
     "A requirement bounds each model minus the baseline. With more than two models, name it in `baseline=`."
@@ -52,7 +53,8 @@ def require(
     """Check requirements on the whole and on each group.
 
     One passes when its whole interval meets the bound, and fails when none of it does. None passes
-    while predictions are missing, a score is clearly reversed, or the missing truth depends on the model.
+    while predictions are missing, a score is clearly reversed, the missing truth depends on the model, or
+    some rows have no group.
 
     Parameters
     ----------
@@ -73,7 +75,8 @@ def require(
         The rows with no prediction that `judged` never saw.
     min_rows : int, optional
         Pass over a group's undecided check if it rests on fewer rows than this (for recall, positives; for
-        AUC, the rarer class), or on one cluster. A group that fails still fails.
+        AUC, the rarer class), or on one cluster. A group that fails still fails. Fewer rows than this may
+        also lack a group.
 
     Returns
     -------
@@ -123,37 +126,61 @@ def require(
         )
     parsed = [Requirement.of(text, of_difference) for text in dict.fromkeys(requirements)]
     found = {each: estimates(each) for each in parsed}
+    groups = _group_samples(judged)
+    doubts = [*doubts, *ungrouped_rows(groups, min_rows)]
     gate = gate_of(found, IntervalSpec(confidence, method), lacking + unpredicted, doubts)
-    return without_small_groups(gate, min_rows, None if min_rows is None else _group_samples(judged))
+    return without_small_groups(gate, min_rows, groups)
 
 
 def _group_samples(judged: Any) -> GroupSamples[Any] | None:
     if isinstance(judged, Subject):
         return judged.sample.groups if judged.sample.grouping else None
-    first = judged.differences[0] if isinstance(judged, Comparison) else judged
-    return first.by_group.samples if isinstance(first, Difference) and first.by_group else None
+    if isinstance(judged, Comparison):
+        judged = judged.differences[0]
+    elif isinstance(judged, Prevalences):
+        judged = judged.rates[0]
+    has_groups = isinstance(judged, Difference | Prevalence) and judged.by_group
+    return judged.by_group.samples if has_groups else None
+
+
+def ungrouped_rows(groups: GroupSamples[Any] | None, min_rows: int | None) -> Iterator[Doubt]:
+    """No group's check sees them, so they could fail unnoticed."""
+    if groups is not None and groups.ungrouped_used >= (_checked_min_rows(min_rows) or 1):
+        text = (
+            f"No requirement can pass while {listing(groups.by)} is empty in "
+            f"{counted(groups.ungrouped_used, 'judged row')}, which no group's check sees. Fill in a value "
+            "such as 'unknown', to check them as a group; or leave them unchecked, with a `min_rows=` "
+            "above that number."
+        )
+        yield Doubt(Note(text, "ungrouped"), "some rows have no group")
+
+
+def _checked_min_rows(min_rows: int | None) -> int | None:
+    if min_rows is None:
+        return None
+    if isinstance(min_rows, bool) or not (isinstance(min_rows, Integral) and min_rows >= 1):
+        raise InputError(f"`min_rows=` is {min_rows!r}; give a whole number, like 30.")
+    return int(min_rows)
 
 
 def without_small_groups(gate: Gate, min_rows: int | None, groups: GroupSamples[Any] | None = None) -> Gate:
     """`groups` tells the size of each group's rarer class."""
-    if min_rows is None:
+    if (least := _checked_min_rows(min_rows)) is None:
         return gate
-    if isinstance(min_rows, bool) or not (isinstance(min_rows, Integral) and min_rows >= 1):
-        raise InputError(f"`min_rows=` is {min_rows!r}; give a whole number, like 30.")
     if all(check.estimate.group is None for check in gate.checks):
         raise InputError("`min_rows=` passes over small groups, and there are none. Name them with `by=`.")
 
     def is_small(estimate: Estimate) -> bool:
         sides = (estimate.first, estimate.second) if isinstance(estimate, Difference) else (estimate,)
         sample = None if groups is None else groups.members[estimate.group]
-        return any(rests_on_fewer(side, sample, min_rows) for side in sides)
+        return any(rests_on_fewer(side, sample, least) for side in sides)
 
     small = dict.fromkeys(
         check
         for check in gate.checks
         if check.verdict == UNDECIDED and check.estimate.group is not None and is_small(check.estimate)
     )
-    return Gate(tuple(check for check in gate.checks if check not in small), tuple(small), int(min_rows))
+    return Gate(tuple(check for check in gate.checks if check not in small), tuple(small), least)
 
 
 def gate_of(

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-from fourfold.analyses.require import gate_of, without_small_groups
+from fourfold.analyses.require import gate_of, ungrouped_rows, without_small_groups
 from fourfold.analyses.requirements import Requirement
 from fourfold.arguments import Label, Level, Repeats
 from fourfold.errors import InputError
@@ -236,7 +236,9 @@ class Agree(RowJob):
         document = questions_report(documents, title, about) if several else documents.popitem()[1]
         document.notes[:0] = self.reading.notes
         if required:
-            add_gate(document, without_small_groups(gate_of(required, self.spec, 0), self.min_rows))
+            groups = [each.sample.groups for each in questions.values() if each.sample.grouping]
+            doubts = [doubt for each in groups for doubt in ungrouped_rows(each, self.min_rows)]
+            add_gate(document, without_small_groups(gate_of(required, self.spec, 0, doubts), self.min_rows))
         return document
 
     def afterwards(self, report: Report) -> list[str]:

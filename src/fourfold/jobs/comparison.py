@@ -19,7 +19,13 @@ from fourfold.analyses.questions import (
     takes,
     takes_threshold,
 )
-from fourfold.analyses.require import NEEDS_BASELINE, gate_of, to_be_checked, without_small_groups
+from fourfold.analyses.require import (
+    NEEDS_BASELINE,
+    gate_of,
+    to_be_checked,
+    ungrouped_rows,
+    without_small_groups,
+)
 from fourfold.arguments import Average, Label, Thresholds
 from fourfold.errors import InputError
 from fourfold.inputs.design import Design
@@ -277,11 +283,10 @@ class Compare(ScoreJob):
                 for each, asked in required.items()
             }
             missing = comparisons[0].differences[0].missing_predictions
-            gate = gate_of(found, self.spec, unpredicted + missing)
             by_group = comparisons[0].differences[0].by_group
-            add_gate(
-                document, without_small_groups(gate, self.min_rows, by_group.samples if by_group else None)
-            )
+            groups = by_group.samples if by_group else None
+            gate = gate_of(found, self.spec, unpredicted + missing, ungrouped_rows(groups, self.min_rows))
+            add_gate(document, without_small_groups(gate, self.min_rows, groups))
         return document
 
     @property

@@ -5,7 +5,13 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated, Any
 
 from fourfold.analyses.questions import Question, needs_classes
-from fourfold.analyses.require import estimates_of_cutoff, estimates_of_subject, gate_of, without_small_groups
+from fourfold.analyses.require import (
+    estimates_of_cutoff,
+    estimates_of_subject,
+    gate_of,
+    ungrouped_rows,
+    without_small_groups,
+)
 from fourfold.analyses.requirements import Requirement
 from fourfold.arguments import Label
 from fourfold.errors import InputError, check_choice
@@ -129,9 +135,9 @@ class Threshold(ScoreJob):
             if self.rule_in is None and (model is not None or not isinstance(sample, ScoreSample)):
                 document.notes[:0] = [each.note for each in own]
             documents.append(document)
-            doubts += own
+            groups = sample.groups if sample.grouping else None
+            doubts += [*own, *ungrouped_rows(groups, self.min_rows)]
         document = _as_one(documents)
-        groups = sample.groups if sample.grouping else None
         gate = without_small_groups(gate_of(found, self.spec, unpredicted, doubts), self.min_rows, groups)
         study.add_to(document, gate if found else None)
         return document

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
-from fourfold.analyses.require import require, without_small_groups
+from fourfold.analyses.require import require, ungrouped_rows, without_small_groups
 from fourfold.arguments import Label, Thresholds
 from fourfold.errors import InputError
 from fourfold.inputs.labels import as_label
@@ -243,19 +243,23 @@ class Evaluate(ScoreJob):
             return None
         checks: list[Check] = []
         options: dict[str, Any] = {"confidence": self.confidence, "method": self.spec.method}
+        groups = subject.sample.groups if subject.sample.grouping else None
         if zones is not None:
             from fourfold.jobs.three_results import is_about_zones, zones_gate
 
             own = [each for each in requirements if is_about_zones(each, self.threshold is not None)]
-            checks += zones_gate(own, zones, self.spec, study.unpredicted).checks
+            doubts = ungrouped_rows(groups, self.min_rows)
+            checks += zones_gate(own, zones, self.spec, study.unpredicted, doubts).checks
             requirements = [each for each in requirements if each not in own]
         if texts := [each.text for each in requirements]:
-            checks += require(subject, *texts, **asked, **options, unpredicted=study.unpredicted).checks
+            gate = require(
+                subject, *texts, **asked, **options, unpredicted=study.unpredicted, min_rows=self.min_rows
+            )
+            checks += gate.checks + gate.passed_over
         if pooled:
             from fourfold.jobs.pooling import pooled_gate
 
             checks += pooled_gate(requirements, pooled, subject, self.spec, study.unpredicted).checks
-        groups = subject.sample.groups if subject.sample.grouping else None
         return without_small_groups(Gate(tuple(checks)), self.min_rows, groups)
 
 

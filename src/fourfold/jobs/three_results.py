@@ -1,6 +1,6 @@
 """The zones that `evaluate` is asked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from fourfold.analyses.require import estimates_of_subject, gate_of
@@ -12,6 +12,7 @@ from fourfold.jobs.options import as_names
 from fourfold.objects.scores import Scores
 from fourfold.objects.zones import Zones
 from fourfold.reports.content.zones import Parts, with_groups
+from fourfold.results.doubt import Doubt
 from fourfold.results.estimate import Estimate, changed
 from fourfold.results.gate import Gate
 from fourfold.wording import listing, quoted
@@ -41,12 +42,16 @@ def is_about_zones(requirement: Requirement, has_threshold: bool) -> bool:
 
 
 def zones_gate(
-    requirements: Sequence[Requirement], parts: Parts, spec: IntervalSpec, unpredicted: int
+    requirements: Sequence[Requirement],
+    parts: Parts,
+    spec: IntervalSpec,
+    unpredicted: int,
+    doubts: Iterable[Doubt],
 ) -> Gate:
     wholes = [each.sample.scores for (_, group), each in parts.items() if group is None]
     missing = unpredicted + sum(each.missing_predictions for each in wholes)
     found = {each: _estimates_for(each, parts) for each in requirements}
-    return gate_of(found, spec, missing, [doubt for each in wholes for doubt in doubts_of(each)])
+    return gate_of(found, spec, missing, [*(doubt for each in wholes for doubt in doubts_of(each)), *doubts])
 
 
 def _estimates_for(requirement: Requirement, parts: Parts) -> Iterator[Estimate]:

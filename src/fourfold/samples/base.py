@@ -23,6 +23,8 @@ class GroupSamples(Generic[Kind]):
     by: tuple[str, ...]
     members: Mapping[Label, Kind]
     ungrouped: int = 0
+    ungrouped_used: int = 0
+    """Those of the rows with no group that count in the whole."""
 
     def ungrouped_note(self) -> str:
         return (
@@ -119,9 +121,8 @@ def group_samples(grouping: Grouping[Kind]) -> GroupSamples[Kind]:
     if not members:
         raise InputError(f"No row has a value in {listing(grouping.by)}. Give `by=` another column.")
     order = groups_in_order(members, grouping.orders or [None] * len(grouping.by))
-    return GroupSamples(
-        grouping.by, {group: members[group] for group in order}, ungrouped.audit.rows_read if ungrouped else 0
-    )
+    read, used = (ungrouped.audit.rows_read, ungrouped.n) if ungrouped else (0, 0)
+    return GroupSamples(grouping.by, {group: members[group] for group in order}, read, used)
 
 
 def joined_notes(batches: Sequence[Any]) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ def add_gate(document: Document, gate: Gate) -> None:
     if len(gate.checks) + len(gate.passed_over) > _FEW_CHECKS:
         # In a terminal, the verdict must not drown in the tables of many groups.
         document.sections = [Section(each.title, list(map(_cut, each.blocks))) for each in document.sections]
+    document.notes += _doubt_notes(gate, document.notes)
     document.closing.append(Section("Requirements", gate_blocks(gate, document.notes)))
     document.extras["gate"] = {"verdict": gate.verdict, "checks": [check.record() for check in gate.checks]}
     if gate.min_rows is not None:
@@ -52,6 +53,11 @@ def _passed_over(gate: Gate) -> list[Block]:
     return [Remark(text + (" The JSON output has all." if len(groups) > _FEW_CHECKS else ""))]
 
 
+def _doubt_notes(gate: Gate, known: Sequence[str]) -> list[str]:
+    notes = dict.fromkeys(check.doubt.note for check in gate.checks if check.doubt)
+    return [note for note in notes if note not in known and not has_code(note, "unpredicted")]
+
+
 def gate_blocks(gate: Gate, known: Sequence[str] = ()) -> list[Block]:
     """`known` are the notes that the reader has been shown already."""
     checks = sorted(gate.checks, key=lambda check: (FAIL, UNDECIDED, PASS).index(check.verdict))
@@ -77,8 +83,7 @@ def gate_blocks(gate: Gate, known: Sequence[str] = ()) -> list[Block]:
     reasons = [Remark(f"{check.requirement} for {_subject(check)}: {check.reason}.") for check in explained]
     if len(open_) > len(explained):
         reasons.append(Remark(f"And {len(open_) - len(explained):,} more; the JSON output has all."))
-    doubts = dict.fromkeys(check.doubt.note for check in checks if check.doubt)
-    reasons += [Remark(note) for note in doubts if note not in known and not has_code(note, "unpredicted")]
+    reasons += map(Remark, _doubt_notes(gate, known))
     measured = [check.measured for check in checks]
     grid = Grid(header, rows, "llrrl", most_rows=_shown(gate), other_estimates=measured)
     return [grid, *reasons, *_passed_over(gate), Paragraph(verdict_line(gate))]

@@ -11,6 +11,7 @@ from fourfold.files.headers import positions_of
 from fourfold.files.kinds import Kind, kind_of
 from fourfold.files.request import Request, Role
 from fourfold.files.sources import Content, Readable, Source, load
+from fourfold.inputs.classes import as_argument
 from fourfold.wording import listing
 
 if TYPE_CHECKING:
@@ -86,11 +87,27 @@ def read(
     request = Request(
         roles, tuple(map(trimmed, _texts(missing))), case, decimal, sheet, encoding, header, split
     )
-    with naming_encoding(request.findings.encodings):
+    with naming_encoding(request.findings.encodings), _offering_keys(request):
         frame = read_request(load(source), request, every=columns is None)
     for note in request.findings.notes:
         warn(note)
     return frame
+
+
+@contextmanager
+def _offering_keys(request: Request) -> Iterator[None]:
+    """A column that nobody named may never be judged. `missing=` and `case=` answer for every column."""
+    from fourfold.files.rows import CellError
+
+    try:
+        yield
+    except CellError as error:
+        if error.column in request.roles:
+            raise
+        keys = as_argument([*request.named(Role.KEY), error.column])
+        raise InputError(
+            f"{error} If this column holds groups or ids, or is not used, `keys={keys}` keeps it as it is."
+        ) from None
 
 
 def read_request(source: Source, named: Request, every: bool) -> "pl.DataFrame":

@@ -13,6 +13,14 @@ from fourfold.files.layout import Layout
 from fourfold.wording import quoted
 
 
+class CellError(InputError):
+    """A fault in one `column`."""
+
+    def __init__(self, message: str, column: str = "") -> None:
+        super().__init__(message)
+        self.column = column
+
+
 @dataclass(frozen=True)
 class Stretch:
     """Consecutive rows of one file."""
@@ -45,7 +53,7 @@ class Origins:
         value = str(value.to_list()) if isinstance(value, pl.Series) else value
         value = value.strip(SPACES) if isinstance(value, str) else value
         found = "no value" if value in (None, "") else quoted(value)
-        return InputError(f"Column {column.name!r} has {found} in {place}{remedy}")
+        return CellError(f"Column {column.name!r} has {found} in {place}{remedy}", column.name)
 
     def error_cell(self, column: pl.Series, where: pl.Series) -> InputError:
         if column.filter(where)[0] == UNSAVED_FORMULA:

@@ -34,7 +34,7 @@ def test_a_command_asks_and_each_remedy_works(files, name):
         return getattr(ff.jobs, name)(file, by="site", **JOBS[name], **options).to_dict()["estimates"]
 
     clean, typed = files
-    with pytest.raises(ff.InputError, match="one group"):
+    with pytest.raises(ff.InputError, match="one and the same"):
         run(typed)
     assert run(typed, case="merge") == run(clean)
     assert {each["group"] for each in run(typed, case="keep")} >= {"North", "north"}
@@ -42,7 +42,7 @@ def test_a_command_asks_and_each_remedy_works(files, name):
 
 def test_a_streamed_file_asks_too(files, monkeypatch):
     monkeypatch.setattr(pieces, "is_long", lambda source: True)
-    with pytest.raises(ff.InputError, match="one group"):
+    with pytest.raises(ff.InputError, match="one and the same"):
         ff.jobs.evaluate(files[1], truth="y", predicted="z", by="site")
     merged = ff.jobs.evaluate(files[1], truth="y", predicted="z", by="site", case="merge")
     assert len(merged.to_dict()["groups"]) == 2

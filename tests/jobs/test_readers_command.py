@@ -153,3 +153,27 @@ def test_every_format(run, tmp_path, ending):
 def test_refusals(run, rows, options, message):
     done = run(rows, *ROLES, *options)
     assert done.code == 2 and message in done.words
+
+
+NAMED = LONG.assign(id="c" + LONG.id.astype(str))
+
+
+@pytest.mark.parametrize("column", ["who", "arm", "id"])
+def test_names_in_two_letter_cases_are_asked_about_and_can_be_merged(run, column):
+    typed = NAMED.assign(**{column: NAMED[column].where(NAMED.index % 7 > 0, NAMED[column].str.upper())})
+    assert "give --letter-case merge" in run(typed, *ROLES).words
+    merged = run(typed, *ROLES, "--letter-case", "merge", "--format", "json").json["comparisons"]
+    assert merged == run(NAMED, *ROLES, "--format", "json").json["comparisons"]
+
+
+def test_readers_in_two_letter_cases_can_be_kept_apart(run):
+    kept = run(LONG.assign(who=LONG.who.replace("r1", "R0")), *ROLES, "--letter-case", "keep")
+    assert "5 readers" in kept.words and kept.code == 0
+
+
+def test_the_truths_file_may_have_its_ids_in_another_letter_case(run, write):
+    truths = WIDE.assign(id=np.where(WIDE.id % 3, "c", "C") + WIDE.id.astype(str))[["id", "ill"]]
+    asked = NAMED.drop(columns="ill"), *ROLES, "--truth-file", write(truths.to_csv(index=False), "truth.csv")
+    assert "give --letter-case merge" in run(*asked).words
+    (merged,) = run(*asked, "--letter-case", "merge", "--format", "json").json["comparisons"]
+    assert (merged["first_value"], merged["second_value"]) == approx(AUCS)

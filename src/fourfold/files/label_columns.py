@@ -170,7 +170,7 @@ def groups_in_one_case(column: pl.Series, request: Request) -> pl.Series:
         rare = next(text for text in merged if merged[text] != text)
         raise InputError(
             f"Column {column.name!r} has both {quoted(merged[rare])} and {quoted(rare)}. If they are one "
-            'group, give `case="merge"`; if they are different groups, `case="keep"`.'
+            'and the same, give `case="merge"`; if they differ, `case="keep"`.'
         )
     return column.replace(merged)
 

@@ -10,6 +10,7 @@ from fourfold.arguments import Label, ReaderModel
 from fourfold.errors import InputError
 from fourfold.files.cells import folded
 from fourfold.files.joining import join_on
+from fourfold.inputs.labels import without_case
 from fourfold.inputs.patterns import is_pattern, match_columns
 from fourfold.inputs.score_scale import PLAIN_SCALE
 from fourfold.jobs.job import as_function
@@ -21,7 +22,7 @@ from fourfold.objects.reader_study import ReaderStudy
 from fourfold.reports.content.gate import add_gate
 from fourfold.reports.content.reader_study import reader_report
 from fourfold.reports.document import Document
-from fourfold.wording import counted
+from fourfold.wording import counted, quoted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -74,7 +75,7 @@ class Readers(OneScaleJob):
     ] = None
     letter_case: Annotated[
         Literal["merge", "keep"] | None,
-        Option("What to do with labels that differ only in letter case or a full stop."),
+        Option("What to do with labels, names or ids that differ only in letter case or a full stop."),
     ] = None
     require: Annotated[
         str | Sequence[str] | None,
@@ -91,7 +92,9 @@ class Readers(OneScaleJob):
         """Here `case` names the cases, and the reader's option of that name is `letter_case`."""
         options = {each.name: getattr(self, each.name) for each in fields(ReadingOptions)}
         options["case"] = self.letter_case
-        return replace(super().reading, options=ReadingOptions(**options))
+        reading = super().reading
+        groups = reading.groups.union(filter(None, [self.reader, self.modality, self.case]))
+        return replace(reading, options=ReadingOptions(**options), groups=groups)
 
     def document(self) -> Document:
         if self.count is not None:
@@ -131,9 +134,11 @@ class Readers(OneScaleJob):
             )
         ]
         others = {folded(name) for name in free} - {folded(name) for name in scores}
-        apart = [name for name in algorithms if folded(name) in others and not self._is_reader(file, name)]
         about.append(f"Truth: {self.truth}. Score: {', '.join(texts)}.")
         try:
+            apart = [
+                name for name in algorithms if folded(name) in others and not self._is_reader(file, name)
+            ]
             frame = self._frame(file, names, scores, apart, by, about)
         except InputError as error:
             raise InputError(_for_letter_case(str(error))) from None
@@ -208,11 +213,26 @@ class Readers(OneScaleJob):
             source = self.reading.name_of(self.truth_file, "the truth's frame")
             truths = replace(self.reading, weight=None).read(source, [self.truth], ids=[self.case])
         cases = frame[[self.case]].unique(maintain_order=True)
+        truths = truths.with_columns(self._spelled_as(cases[self.case], truths[self.case], source))
         joined = join_on(self.case, cases, truths, (place_of(file), place_of(source)))
         unknown, unread = (counted(side.rows, "case") for side in joined.unmatched)
         about.append(f"Joined on {self.case!r}: {unknown} with no truth, and {unread} that nobody read.")
         known = joined.first.with_columns(joined.second[self.truth])
         return frame.join(known, on=self.case, how="left", maintain_order="left")
+
+    def _spelled_as(self, read: "pl.Series", ids: "pl.Series", source: str) -> "pl.Series":
+        """The truth's `ids`, in the letter case of the cases that were `read`."""
+        own = {without_case(text): text for text in read}
+        twins = {text: own[plain] for text in ids if own.get(plain := without_case(text), text) != text}
+        if not twins or self.letter_case == "keep":
+            return ids
+        if self.letter_case is None:
+            text, twin = next(iter(twins.items()))
+            raise InputError(
+                f"{place_of(source)} has the case {quoted(text)}, and the readings have {quoted(twin)}. If "
+                'they are one and the same, give `case="merge"`; if they differ, `case="keep"`.'
+            )
+        return ids.replace(twins)
 
 
 def _for_letter_case(message: str) -> str:

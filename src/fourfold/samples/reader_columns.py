@@ -90,7 +90,9 @@ def read_readings(roles: Roles, stated: Stated, scale: ScoreScale, design: Desig
         for each, own in zip(scores, keys, strict=True)
     ]
     source = np.concatenate(taken)
-    modality, reader = (_stacked(role, columns.get(role), scores, taken) for role in ("modality", "reader"))
+    modality, reader = (
+        _stacked(role, columns.get(role), scores, taken, stated.keep_case) for role in ("modality", "reader")
+    )
     stacked = np.concatenate([own[rows] for own, rows in zip(keys, taken, strict=True)])
     status = np.where(np.isnan(stacked) & (status[source] == USED), NO_PREDICTION, status[source])
     readings = Readings(
@@ -199,7 +201,7 @@ def _algorithm_columns(algorithms: Sequence[Label], score: Any, data: Any) -> li
 
 
 def _stacked(
-    role: str, column: Column | None, scores: Sequence[_ScoreColumn], taken: Sequence[Array]
+    role: str, column: Column | None, scores: Sequence[_ScoreColumn], taken: Sequence[Array], keep_case: bool
 ) -> Coded:
     """The modality or the reader of each reading, numbered in the order in which they are shown."""
     coded = (
@@ -208,7 +210,7 @@ def _stacked(
     labels = {} if column is None else labels_by_code(coded)
     ordered = groups_in_order(set(labels.values()) - {None}, [coded.order])
     names = list(dict.fromkeys([*ordered, *(getattr(each, role) for each in scores), None]))
-    if twins := case_twins(names) or number_twins(names):
+    if twins := (not keep_case and case_twins(names)) or number_twins(names):
         raise InputError(
             f"`{role}=` has {listing(twins)}, which may be one {role}. Spell each one way, and apart from "
             "the others."

@@ -195,6 +195,16 @@ def test_stata_letters_and_sas(tmp_path):
     ]
 
 
+@pytest.mark.skipif(not hasattr(pyreadstat, "write_sas7bdat"), reason="This pyreadstat cannot write one.")
+def test_a_sas_data_set(run, tmp_path):
+    columns = {"ill": ["no", "no", "yes", "yes", "yes"], "risk": [0.1, 0.6, 0.4, 0.9, None]}
+    path = statistical(tmp_path, "sas7bdat", columns)
+    assert ff.read(path).to_dict(as_series=False) == columns
+    assert run("evaluate", path, "--truth", "ill", "--score", "risk").estimate("auc")["value"] == 0.75
+    with pytest.raises(ff.InputError, match="Save it again"):
+        ff.read(path.read_bytes()[:2000])
+
+
 def npy(array):
     np.save(out := io.BytesIO(), array)
     return out.getvalue()

@@ -8,6 +8,7 @@ import pytest
 from outside_data import assert_matches, study_cases, study_data
 from scipy import stats
 from sklearn import metrics
+from sklearn.model_selection import RepeatedStratifiedKFold
 
 import fourfold as ff
 
@@ -187,6 +188,20 @@ def test_new_splits_of_the_same_rows():
     a, b = (np.ravel([in_folds(part, metrics.roc_auc_score, "y", name) for part in parts]) for name in "ab")
     gap = ff.compare("y", "a", "b", folds=["repeat", "fold"], data=again)
     assert gap.se == pytest.approx(np.sqrt((1 / 20 + 1 / 4) * np.var(a - b, ddof=1)))
+
+
+def test_numbered_splits_that_are_all_alike_need_ids():
+    rng = np.random.default_rng(0)
+    y = rng.permutation(np.arange(200) % 2)
+    a, splits = rng.normal(y), RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=0).split(y, y)
+    rows = pl.concat(
+        pl.DataFrame({"split": at, "id": test, "y": y[test], "a": a[test]})
+        for at, (_, test) in enumerate(splits)
+    )
+    with pytest.raises(ff.InputError, match="All 15 folds"):
+        ff.Scores("y", "a", folds="split", data=rows)
+    with_ids = ff.Scores("y", "a", folds="split", cluster="id", data=rows)
+    assert width(with_ids.auc()) == pytest.approx(width(ff.Scores(y, a).auc()), rel=0.05)
 
 
 @pytest.mark.parametrize("truth", [[0, 1] * 50, [0] * 50 + [1] * 50, ([0] * 10 + [1] * 10) * 5])

@@ -21,6 +21,7 @@ from fourfold.wording import listing
 MAX_FOLDS = 1000
 _FEWEST_REPEATED = 20
 _FEWEST_SPLITS = 6
+_MOST_USUAL_FOLDS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,6 +182,12 @@ def _refuse_numbered_splits(title: str, folds: Coded, truth: Array) -> None:
     counts = np.array(
         [np.bincount(truth[rows[fold]], minlength=classes) for fold in groups_in_order(rows, [None])]
     )
+    if len(rows) > _MOST_USUAL_FOLDS and (counts == counts[0]).all():
+        raise InputError(
+            f"All {len(rows):,} folds of {title!r} hold the same classes, and so many are usually repeats on "
+            "the same cases. Give `folds=` the repeats and the folds in two columns, or give each case's id "
+            "in `cluster=`. If every case comes just once, the row numbers serve as ids."
+        )
     for size in (each for each in range(2, len(rows) // 2 + 1) if len(rows) % each == 0):
         rounds = counts.reshape(-1, size, classes)
         # One stratified split has its larger folds first, so their sizes do not come round again.

@@ -227,16 +227,14 @@ class Compare(ScoreJob):
             facts |= {key: sum(record[key] for record in records) for key in records[0]}
             differences, notes = partial(independent_differences, subjects), []
             unpredicted = sum(study.unpredicted for study in studies.values())
+            gate_notes = [note for study in studies.values() for note in study.unpredicted_notes()]
         else:
             models, rows = self.read()
             subjects, audit = models.subjects, models.example.audit
             about += [*rows.about, f"{audit} Every model is judged on the same rows."]
             facts |= {**audit.record(), "rows_unmatched": rows.unmatched}
-            differences, notes, unpredicted = (
-                models.label_by_label,
-                rows.notes + models.notes(),
-                rows.unpredicted,
-            )
+            differences, notes = models.label_by_label, rows.notes + models.notes()
+            unpredicted, gate_notes = rows.unpredicted, rows.gate_notes
         example = next(iter(subjects.values()))
         check_positive(example, self.columns())
         for name, model in self.models.items():
@@ -287,6 +285,7 @@ class Compare(ScoreJob):
             groups = by_group.samples if by_group else None
             gate = gate_of(found, self.spec, unpredicted + missing, ungrouped_rows(groups, self.min_rows))
             add_gate(document, without_small_groups(gate, self.min_rows, groups))
+            document.notes += dict.fromkeys(gate_notes)
         return document
 
     @property

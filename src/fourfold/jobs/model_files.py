@@ -41,6 +41,8 @@ class Paired(NamedTuple):
     """For each model, its rows that not every other model has."""
     unpredicted: int
     """The rows with a truth that some model has no row for."""
+    gate_notes: list[str]
+    """What a report with requirements says of those."""
 
 
 def named_models(files: Sequence[str], columns: Sequence[tuple[str, bool]]) -> dict[str, Model]:
@@ -122,7 +124,17 @@ def read_paired(sources: dict[str, Model], columns: StudyColumns, reading: Readi
     if len(files) == 1 or columns.on is None:
         about = [first.joined.described()] if first.joined else []
         models = {name: study.prediction for name, study in studies.items()}
-        return Paired(first.truth, models, first.others, first.by, about, first.notes, {}, first.unpredicted)
+        return Paired(
+            first.truth,
+            models,
+            first.others,
+            first.by,
+            about,
+            first.notes,
+            {},
+            first.unpredicted,
+            first.unpredicted_notes(),
+        )
     rows = _shared_rows({name: study.others[columns.on] for name, study in studies.items()}, columns.on)
     own = next(iter(rows.values()))
     unmatched = {
@@ -149,6 +161,7 @@ def read_paired(sources: dict[str, Model], columns: StudyColumns, reading: Readi
         [],
         unmatched,
         unpredicted,
+        first.unpredicted_notes() if columns.truth_file not in files else [],
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from typing import Annotated, Any
 
 from fourfold.analyses.requirements import Requirement
@@ -149,9 +150,24 @@ class ModelJob(RowJob):
         Option("The key that pairs the rows of the files.", "COL", holds="column", title="Join on"),
     ] = None
     by_position: ByPosition = False
+    unused_truth: Annotated[
+        int | None,
+        Option(
+            "For a requirement: so many rows of the truth's file are of other sets, and need no prediction.",
+            "N",
+            title="Truth rows of other sets",
+        ),
+    ] = None
 
     def columns(self, **own: Any) -> StudyColumns:
         """`own` has the fields that differ from job to job, such as the score's column."""
+        if self.unused_truth is not None:
+            if self.truth_file is None or not self.require:
+                raise InputError(
+                    "`unused_truth=` lets `require=` pass over rows of `truth_file=`. Give both."
+                )
+            if not (isinstance(self.unused_truth, Integral) and self.unused_truth >= 0):
+                raise InputError(f"`unused_truth=` is {self.unused_truth!r}; give a number of rows.")
         return StudyColumns(
             truth=as_text(self.truth) or "",
             positive=tuple(dict.fromkeys(as_texts(self.positive))),
@@ -162,6 +178,7 @@ class ModelJob(RowJob):
             else self.reading.name_of(self.truth_file, "the truth's frame"),
             on=self.on,
             by_position=self.by_position,
+            unused_truth=self.unused_truth or 0,
             by=as_texts(self.by),
             **own,
         )

@@ -44,6 +44,7 @@ class StudyColumns:
     folds: Sequence[str] = ()
     resolution: float | None = None
     by_position: bool = False
+    unused_truth: int = 0
     over: str | None = None
     lower: bool | None = None
     score_order: str | None = None

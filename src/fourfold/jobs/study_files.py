@@ -66,6 +66,7 @@ class Study:
     joined: Joined | None = None
     slices: list[str] = field(default_factory=list)
     folds: list[str] = field(default_factory=list)
+    unused_truth: int = 0
 
     @cached_property
     def subject(self) -> Judged:
@@ -73,9 +74,25 @@ class Study:
         return self.build()
 
     @property
-    def unpredicted(self) -> int:
+    def unmatched_truth(self) -> int:
         """The rows of the truth's file that have no partner."""
         return self.joined.unmatched[1].rows if self.joined else 0
+
+    @property
+    def unpredicted(self) -> int:
+        """Those of them that are not said to be of other sets."""
+        return max(self.unmatched_truth - self.unused_truth, 0)
+
+    def unpredicted_notes(self) -> list[str]:
+        """For a report with requirements."""
+        if not self.unpredicted:
+            return []
+        allowed = f", and `unused_truth=` allows {self.unused_truth:,}" if self.unused_truth else ""
+        return [
+            f"No requirement can pass while the truth file has {counted(self.unmatched_truth, 'row')} with "
+            f"no prediction{allowed}. If all of them are of other sets, such as that for validation, give "
+            f"`unused_truth={self.unmatched_truth}`, or take them out of that file."
+        ]
 
     def add_to(self, document: Document, gate: Gate | None) -> None:
         """What the reading calls for, and the verdicts."""
@@ -83,16 +100,11 @@ class Study:
         if self.joined:
             document.input |= {
                 "unmatched_predictions": self.joined.unmatched[0].rows,
-                "unmatched_truth": self.unpredicted,
+                "unmatched_truth": self.unmatched_truth,
             }
         if gate is not None:
             add_gate(document, gate)
-            if self.unpredicted:
-                document.notes.append(
-                    "No requirement can pass while the truth file has "
-                    f"{counted(self.unpredicted, 'row')} with no "
-                    "prediction. If they are not part of the test set, take them out of that file."
-                )
+            document.notes += self.unpredicted_notes()
 
 
 def checked_study(file: str, columns: StudyColumns, reading: Reading, stream: bool = False) -> Study:
@@ -175,7 +187,20 @@ def read_study(file: str, columns: StudyColumns, reading: Reading, stream: bool 
         matching = match_columns(columns.truth, second.names).values()
         if unscored := [name for name in matching if name not in (*truths.values(), *scores.values(), *keys)]:
             notes.append(f"Truth columns with no score column, and so not judged: {listing(unscored)}.")
-    return Study(build, truth, prediction, others, by, main.place, about, notes, joined, slices, folds)
+    return Study(
+        build,
+        truth,
+        prediction,
+        others,
+        by,
+        main.place,
+        about,
+        notes,
+        joined,
+        slices,
+        folds,
+        columns.unused_truth,
+    )
 
 
 def _holds(file: StudyFile, name: str) -> bool:

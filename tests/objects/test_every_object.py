@@ -243,7 +243,10 @@ def test_an_ignored_value_that_is_nowhere_is_noted(name):
     def noted(judged):
         return [note for note in judged.summary().notes if "`ignore=` left no such row out" in note]
 
-    lacking, having = (OBJECTS[name](np.append(TRUTH[1:], last), SCORE, ignore=[7, 8]) for last in (0, 7))
+    lacking, having = (
+        OBJECTS[name](np.append(TRUTH[1:], last)[::step], SCORE[::step], ignore=[7, 8])
+        for last, step in ((0, 1), (7, -1))
+    )
     assert "has 7, 8," in noted(lacking)[0] and "has 8," in noted(lacking + having)[0]
 
 

@@ -282,7 +282,9 @@ def test_later_changes_to_the_input_change_nothing():
 
 def test_batches_are_lined_up_by_name():
     truth, scores = (dict(zip(FINDINGS, each.T, strict=True)) for each in findings())
-    total = ff.Multilabel(truth, scores) + ff.Multilabel(truth, scores, labels=FINDINGS[::-1])
+    ids = range(len(truth["Mass"]))
+    turned = ff.Multilabel(truth, scores, labels=FINDINGS[::-1], cluster=ids)
+    total = ff.Multilabel(truth, scores, cluster=ids) + turned
     assert total.auc(label="Mass").value == pytest.approx(
         metrics.roc_auc_score(truth["Mass"], scores["Mass"])
     )

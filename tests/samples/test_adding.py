@@ -2,6 +2,7 @@
 
 import pickle
 from copy import copy
+from functools import partial
 
 import numpy as np
 import pytest
@@ -97,26 +98,62 @@ def test_a_batch_that_does_not_fit_is_refused_by_the_plus():
         total + ff.Confusion(TRUTH, CALL)
 
 
-@pytest.mark.parametrize("kind", ["scores", "calls", "labels"])
-def test_one_test_set_under_several_seeds_is_questioned_and_its_ids_keep_the_interval_wide(kind):
-    truth, score = ff.simulate(prevalence=0.3, separation=1.5, n=300)
+def seeded(kind, truth, score, seed, **design):
+    """One test set, judged by a model that was trained again."""
+    noisy = (score + np.random.default_rng(seed).normal(scale=0.01, size=len(score))).clip(0, 1)
+    return {
+        "scores": lambda: ff.Scores(truth, noisy, **design),
+        "calls": lambda: ff.Confusion(truth, noisy > 0.5, **design),
+        "cut scores": lambda: ff.Scores(truth, noisy, **design).at(0.5),
+        "labels": lambda: ff.Multilabel({"a": truth, "b": 1 - truth}, {"a": noisy, "b": -noisy}, **design),
+        "classes": lambda: ff.Multiclass(truth, np.c_[1 - noisy, noisy], labels=[0, 1], **design),
+    }[kind]()
 
-    def run(seed, **design):
-        noisy = score + np.random.default_rng(seed).normal(scale=0.01, size=300)
-        if kind == "labels":
-            return ff.Multilabel({"a": truth, "b": 1 - truth}, {"a": noisy, "b": -noisy}, **design)
-        return (
-            ff.Scores(truth, noisy, **design)
-            if kind == "scores"
-            else ff.Confusion(truth, noisy > 0.5, **design)
-        )
+
+@pytest.mark.parametrize("kind", ["scores", "calls", "cut scores", "labels", "classes"])
+@pytest.mark.parametrize("order", [np.arange(300), RNG.permutation(300)], ids=["sorted", "mixed"])
+def test_one_test_set_under_several_seeds_is_refused_and_its_ids_keep_the_interval_wide(kind, order):
+    truth, score = ff.simulate(prevalence=0.3, separation=1.5, n=300)
+    run = partial(seeded, kind, truth[order], score[order])
 
     def width(judged):
-        options = {"average": "macro"} if kind == "labels" else {}
-        estimate = judged.accuracy() if kind == "calls" else judged.auc(**options)
+        options = {"average": "macro"} if kind in ("labels", "classes") else {}
+        estimate = judged.accuracy() if isinstance(judged, ff.Confusion) else judged.auc(**options)
         return estimate.high - estimate.low
 
-    with pytest.warns(ff.DataWarning, match="several seeds"):
-        assert sum(map(run, range(5))).n == 1500
-    with_ids = sum(run(seed, cluster=np.arange(300)) for seed in range(5))
+    for design in ({}, {"sample_weight": 1 + np.arange(300) % 3}, {"strata": np.arange(300) % 2}):
+        with pytest.raises(ff.InputError, match=r"several seeds.*`cluster=`"):
+            run(0, **design) + pickle.loads(pickle.dumps(run(1, **design)))
+    with_ids = sum(run(seed, cluster=range(300)) for seed in range(5))
     assert width(with_ids) == pytest.approx(width(run(0)), rel=0.1)
+
+
+@pytest.mark.parametrize("kind", ["scores", "calls"])
+def test_a_second_pass_over_the_same_batches_is_refused(kind):
+    truth, score = np.random.default_rng(0).random((2, 6400)) < 0.4
+    batches = [seeded(kind, truth[at : at + 64], score[at : at + 64], 0) for at in range(0, 6400, 64)]
+    total = sum(batches)
+    assert total.n == 6400
+    with pytest.raises(ff.InputError, match="several seeds"):
+        total + seeded(kind, truth[:64], score[:64], 1)
+
+
+@pytest.mark.parametrize("kind", ["scores", "calls", "labels"])
+def test_new_cases_with_the_same_sorted_truth_add_with_a_warning(kind):
+    truth, noises = np.arange(300) < 90, np.random.default_rng(0).random((40, 300))
+    with pytest.warns(ff.DataWarning, match="several seeds"):
+        assert sum(seeded(kind, truth, 0.3 * truth + 0.6 * noise, 0) for noise in noises).n == 12_000
+
+
+@pytest.mark.parametrize("kind", ["scores", "calls"])
+def test_groups_and_small_batches_are_not_taken_for_repeats(kind):
+    truth, score = ff.simulate(prevalence=0.5, n=300)
+    groups = seeded(kind, truth, score, 0, by=np.arange(300) % 2).groups
+    assert (groups[0] + groups[1]).n == 300
+    assert sum(seeded(kind, truth[:30], score[:30], seed) for seed in range(2)).n == 60
+
+
+def test_images_with_an_empty_mask_are_not_taken_for_repeats():
+    shading = np.sin(np.arange(900)) / 10 + 0.2
+    first, second = (ff.Scores(np.zeros(900, int), shading * each) for each in (1, 0.9))
+    assert (first + second).n == 1800

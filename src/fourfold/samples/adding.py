@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from fourfold.errors import InputError, warn
 from fourfold.samples.base import BaseSample
+from fourfold.samples.repeats import are_the_same_cases
 
 Batch = TypeVar("Batch", bound=BaseSample)
 
@@ -46,7 +47,16 @@ def added(first: Batch | PendingSum[Batch], second: Batch | PendingSum[Batch]) -
     if not longer[0].batch.order_matters and shorter[-1].cells_so_far > longer[-1].cells_so_far:
         longer, shorter = shorter, longer
     # The first of a list speaks for the others, which were checked against it.
-    if not longer[0].batch.may_wait_for(shorter[0].batch):
+    may_wait = longer[0].batch.may_wait_for(shorter[0].batch)
+    pattern, other = longer[0].batch.row_pattern, shorter[0].batch.row_pattern
+    # The very same object, added again, is multiplied on purpose, as by `count=`.
+    if pattern is not other and are_the_same_cases(pattern, other):
+        raise InputError(
+            "The batches match row for row, as one test set does under several seeds. Counting "
+            "each case again would make the intervals too narrow. Give every batch its cases' ids in "
+            "`cluster=`, such as `cluster=range(len(truth))` if all hold the same cases."
+        )
+    if not may_wait:
         both = [each.merged() if isinstance(each, PendingSum) else each for each in (first, second)]
         return both[0].sum_of(both)
     for waiting in shorter:

@@ -39,6 +39,8 @@ class BaseSample(ABC):
     audit: Any
     grouping: Grouping[Any] | None
     folds: Folds[Any] | None = None
+    row_pattern: bytes = b""
+    """By which to know the same cases in another batch. A sum of counts has its first batch's."""
     order_matters: ClassVar[bool] = False
     """Batches must be joined in the order in which they were added."""
 

@@ -21,6 +21,7 @@ from fourfold.samples.base import BaseSample, joined_notes
 from fourfold.samples.folds import Folds
 from fourfold.samples.grouping import Grouping, add_groupings, check_groupings
 from fourfold.samples.label_rows import LabelRows
+from fourfold.samples.repeats import row_pattern
 from fourfold.samples.score_sample import ScoreSample
 from fourfold.samples.table_sample import (
     TableSample,
@@ -58,7 +59,9 @@ class ByLabel(BaseSample, Generic[One]):
     order_matters: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
-        self.audit: Audit = self.rows.audit
+        rows = self.rows
+        self.audit: Audit = rows.audit
+        self.row_pattern = row_pattern(rows.is_positive, rows.scores[0], rows.weights, rows.cluster)
         self.kept: dict[Any, Any] = {}
         """Work on one label that serves its averages too."""
 

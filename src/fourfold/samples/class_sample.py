@@ -105,9 +105,11 @@ class ClassSample(LabelSample):
         grouping = self.grouping.map(lambda rows: self.member(rows).top_counted()) if self.grouping else None
         folds = self.folds.map(lambda rows: self.member(rows).top_counted()) if self.folds else None
         stated = self.stated._replace(over=self.over)
-        return TableSample(
+        table = TableSample(
             counts, stated, left_out=left_out, grouping=grouping, unjudged=self._unjudged_calls(), folds=folds
         )
+        table.row_pattern = self.row_pattern
+        return table
 
     def _unjudged_calls(self) -> dict[Label, float] | None:
         rows = self.rows

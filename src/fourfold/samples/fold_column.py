@@ -16,6 +16,7 @@ from fourfold.inputs.columns import Column
 from fourfold.inputs.numbers import Weights
 from fourfold.samples.folds import Folds, Share
 from fourfold.samples.grouping import GroupColumn, groups_in_order
+from fourfold.samples.repeats import is_irregular
 from fourfold.wording import listing
 
 MAX_FOLDS = 1000
@@ -92,7 +93,7 @@ class FoldColumn:
             elif isinstance(fold, tuple):
                 truth = self.truth[rows]
                 # A stratified fold of sorted rows has the same truth in any split, so its rows must tell.
-                key = truth.tobytes(), None if _is_irregular(truth) else (fold[-1], np.diff(rows).tobytes())
+                key = truth.tobytes(), None if is_irregular(truth) else (fold[-1], np.diff(rows).tobytes())
             else:
                 key = fold
             alike.setdefault(key, []).append(fold)
@@ -152,11 +153,11 @@ def _repeats_in_the_truth(truth: Array, folds: Array) -> list[Coded]:
         ):
             # Stratified folds of sorted rows repeat the truth too, once a fold.
             has_folds = period >= _FEWEST_REPEATED and (folds[:period] != folds[0]).any()
-            if has_folds or _is_irregular(truth[:period]):
+            if has_folds or is_irregular(truth[:period]):
                 return [Coded(np.arange(size) // period, range(1, size // period + 1))]
             break
     times = int(np.gcd.reduce(np.append(np.flatnonzero(truth[1:] != truth[:-1]) + 1, size)))
-    if times > 1 and _is_irregular(truth[::times]):
+    if times > 1 and is_irregular(truth[::times]):
         return [Coded(np.arange(size) % times, range(1, times + 1))]
     return []
 
@@ -202,9 +203,3 @@ def _refuse_numbered_splits(title: str, folds: Coded, truth: Array) -> None:
                 "same cases. Give `folds=` the repeats and the folds in two columns, or give each case's id "
                 "in `cluster=`. That also serves if every case comes just once."
             )
-
-
-def _is_irregular(truth: Array) -> bool:
-    """It is neither sorted nor laid out in a pattern, so it does not come twice by design or by chance."""
-    runs = np.diff(np.flatnonzero(truth[1:] != truth[:-1]))
-    return (len(runs) >= 12 and len(np.unique(runs)) >= 4) or (len(runs) >= 40 and len(np.unique(runs)) == 3)

@@ -29,6 +29,7 @@ from fourfold.samples.findings import Finding
 from fourfold.samples.folds import Folds
 from fourfold.samples.gathering import gather_or_count
 from fourfold.samples.grouping import Grouping, add_groupings, check_groupings
+from fourfold.samples.repeats import row_pattern
 from fourfold.samples.scored_truth import Ranked, Sides, read_scored_truth, settle_sides
 from fourfold.samples.table_sample import (
     TableSample,
@@ -69,6 +70,7 @@ class ScoreSample(BaseSample):
     notes: tuple[str, ...] = ()
     """What the reading called for."""
     folds: Folds[Ranked] | None = None
+    row_pattern: bytes = b""
 
     @classmethod
     def read(
@@ -99,6 +101,7 @@ class ScoreSample(BaseSample):
         ranking = compact(rank(rows, lowest)) if resolution else rank(rows, lowest, may_wait=True)
         sample = cls(ranking, sides, stated, audit, rows.cluster is not None, resolution, scale, absent)
         sample.notes = notes
+        sample.row_pattern = row_pattern(rows.is_positive, rows.scores, weights, rows.cluster)
         if audit.missing_truth:
             sample.unjudged = read.unjudged()
         if len(sides.negatives) > 1 and stated.labels is None and not sides.several:
@@ -227,6 +230,7 @@ class ScoreSample(BaseSample):
         grouping = self.grouping.map(cut) if self.grouping else None
         table = TableSample(counts, stated, True, threshold, left_out, self.prevalence, grouping)
         table.lower, table.folds = self.scale.lower, self.folds.map(cut) if self.folds else None
+        table.row_pattern = self.row_pattern
         if self.unjudged:
             _, flagged, weights, _ = self.unjudged.split_at(key)
             table.unjudged = unjudged_calls(self.positive, flagged, weights)
@@ -262,6 +266,7 @@ class ScoreSample(BaseSample):
             ranking=share.ranking.within_group() if isinstance(share.ranking, ScoreCounts) else share.ranking,
             audit=share.audit,
             unjudged=share.unjudged,
+            row_pattern=b"",
             absent=frozenset(),
             whole_range=whole_range,
             grouping=None,

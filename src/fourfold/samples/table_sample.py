@@ -27,6 +27,7 @@ from fourfold.samples.findings import Finding
 from fourfold.samples.folds import Folds
 from fourfold.samples.gathering import gather_or_count
 from fourfold.samples.grouping import Grouping, add_groupings, check_groupings
+from fourfold.samples.repeats import row_pattern
 from fourfold.samples.shared_rows import SharedRows
 from fourfold.samples.tabulate import Negative, tabulate
 from fourfold.wording import listing, quoted
@@ -63,6 +64,7 @@ class TableSample(BaseSample):
     notes: tuple[str, ...] = ()
     """What the reading called for."""
     folds: Folds[TableShare] | None = None
+    row_pattern: bytes = b""
 
     def __post_init__(self) -> None:
         self.table, audit = tabulate(self.counts, self.stated)
@@ -91,6 +93,7 @@ class TableSample(BaseSample):
             )
             counts = count_combinations(*counts)
         sample = cls(counts, _each_class_apart(stated), grouping=grouping, notes=notes)
+        sample.row_pattern = row_pattern(coded[0].codes, coded[1].codes, weights, cluster)
 
         def share_of(rows: Array) -> TableShare:
             return TableShare(
@@ -231,6 +234,7 @@ class TableSample(BaseSample):
             counts=counts,
             stated=stated,
             left_out=share.left_out,
+            row_pattern=b"",
             grouping=None,
             unjudged=None,
             folds=None,
@@ -276,6 +280,7 @@ class TableSample(BaseSample):
             lower=all(each.lower for each in batches),
             unjudged=added_rows(each.unjudged for each in batches),
             notes=joined_notes(batches),
+            row_pattern=batches[0].row_pattern,
         )
         # The tables of scores had their labels settled, and have a name of their own for the negatives.
         if thresholds == {(None, False)}:

@@ -43,6 +43,7 @@ class ZoneSample(BaseSample):
                 "`folds=`; if cases come several times, give their ids in `cluster=`."
             )
         self.audit, self.grouping = self.scores.audit, self.scores.grouping
+        self.row_pattern = self.scores.row_pattern
 
     @classmethod
     def at(cls, scores: ScoreSample, one: Any, other: Any) -> Self:

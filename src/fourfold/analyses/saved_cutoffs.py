@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from fourfold.files.sources import Source
 
 KEY, VERSION = "saved_cutoffs", 1
+TUNED_ON = "tuned_on"
 _INFINITE = {"Infinity": inf, "-Infinity": -inf}
 # Per cents and logits pass these ends. A marker that lay within [0, 1] by chance hardly does.
 _NEAR_PROBABILITIES = (-1, 10)
@@ -104,6 +105,8 @@ class SavedCutoffs:
     place: str
     """The file's name."""
     cutoffs: tuple[Saved, ...]
+    tuned_on: Mapping[str, Any] = field(default_factory=dict)
+    """Where the rows are on which they were chosen, if a command chose them."""
 
     @property
     def scores(self) -> list[str | None]:
@@ -206,7 +209,8 @@ def read_cutoffs(file: "str | os.PathLike[str] | Source") -> SavedCutoffs:
     source = load(file)
     place = source.first.place
     try:
-        records = json.loads(source.first.view()[:])[KEY] if not source.others else []
+        whole = json.loads(source.first.view()[:])
+        records, tuned_on = whole[KEY] if not source.others else [], dict(whole.get(TUNED_ON, {}))
         is_later = any(record["version"] > VERSION for record in records)
         cutoffs = () if is_later else tuple(map(_as_saved, records))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
@@ -218,7 +222,7 @@ def read_cutoffs(file: "str | os.PathLike[str] | Source") -> SavedCutoffs:
             f"{place} is no whole file of cut-offs. Write one with `fourfold threshold` and "
             "`out='cutoffs.json'`."
         )
-    return SavedCutoffs(place, cutoffs)
+    return SavedCutoffs(place, cutoffs, tuned_on)
 
 
 def _as_saved(record: dict[str, Any]) -> Saved:

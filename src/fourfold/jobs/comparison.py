@@ -35,10 +35,11 @@ from fourfold.jobs.job import as_function
 from fourfold.jobs.model_files import Model, Paired, named_models, read_paired, read_unpaired, with_grades
 from fourfold.jobs.options import File, Names, Option, as_columns, as_names, as_text, as_texts
 from fourfold.jobs.reading import place_of
-from fourfold.jobs.rows import FoldColumns, OrderedClasses, Over, ScoreJob, SliceColumns
+from fourfold.jobs.rows import FoldColumns, OrderedClasses, Over, SliceColumns
 from fourfold.jobs.study_columns import StudyColumns, StudyFile
 from fourfold.jobs.study_files import check_positive
 from fourfold.jobs.top_class import check_top_class
+from fourfold.jobs.tuning_files import CutJob
 from fourfold.reports.content.comparison import Models, comparison_report
 from fourfold.reports.content.evaluation import scale_facts
 from fourfold.reports.content.folds import add_folds
@@ -51,7 +52,7 @@ from fourfold.wording import quoted, quoted_among
 
 
 @dataclass(frozen=True)
-class Compare(ScoreJob):
+class Compare(CutJob):
     """Compare models: the difference in a metric, with its interval and p-value."""
 
     files: Annotated[
@@ -250,6 +251,8 @@ class Compare(ScoreJob):
             groups = None if self.unpaired or models.groups is None else models.groups[0]
             saved = JobCutoffs(self, self.cutoffs, self.threshold, self.models, subjects, groups)
             saved.check_for_comparing()
+        for name, tuning in (saved.tunings if saved else dict.fromkeys(names)).items():
+            notes += self.check_new_cases(studies[name].others if self.unpaired else rows.others, tuning)
         comparisons = [
             Comparison(differences(each, self._cuts(each, subjects, saved), self.baseline), None, self.spec)
             for each in questions

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
+from itertools import cycle
 from typing import Any
 
 from fourfold.analyses.saved_cutoffs import SavedCutoffs, fitted, read_cutoffs
@@ -9,6 +10,7 @@ from fourfold.errors import InputError
 from fourfold.jobs.model_files import Model
 from fourfold.jobs.reading import Reading
 from fourfold.jobs.rows import ScoreJob
+from fourfold.jobs.tuning_files import Tuning
 from fourfold.objects.multiclass import Multiclass
 from fourfold.objects.multilabel import Multilabel
 from fourfold.reports.content.saved_cutoffs import add_saved_cutoffs
@@ -32,13 +34,18 @@ class JobCutoffs:
     ) -> None:
         if threshold is not None:
             raise InputError("Give `cutoffs=` or `threshold=`, not both.")
-        saved = _saved_for(files, models, job.reading)
+        listed = list(files) if isinstance(files, list | tuple) else [files]
+        saved = _saved_for(listed, models, job.reading)
         self.has_classes = any(isinstance(subjects[name], Multiclass) for name in saved)
         self.subjects = {name: _each_class_apart(subjects[name]) for name in saved}
         some_labels = job.labels is not None or job.positive is not None
         self.models = {
             name: fitted(saved[name], each.sample, some_labels, groups)
             for name, each in self.subjects.items()
+        }
+        self.tunings = {
+            name: Tuning(file, saved[name].tuned_on, self.models[name].is_same_sample)
+            for name, file in zip(saved, cycle(listed))
         }
         for name, each in self.models.items():
             job.reading.check_thresholds(
@@ -62,12 +69,14 @@ class JobCutoffs:
         add_saved_cutoffs(document, self.models)
 
 
-def _saved_for(files: Any, models: Mapping[str, Model], reading: Reading) -> dict[str, SavedCutoffs]:
+def _saved_for(
+    files: Sequence[Any], models: Mapping[str, Model], reading: Reading
+) -> dict[str, SavedCutoffs]:
     """For each model that gives scores. `files` has one file for all of those, or one for each in turn."""
     scored = {name: model for name, model in models.items() if model.is_score}
     if not scored:
         raise InputError("`cutoffs=` cuts scores, so it needs `score='COL'` in place of `predicted=`.")
-    read = [read_cutoffs(file) for file in (files if isinstance(files, list | tuple) else [files])]
+    read = [read_cutoffs(file) for file in files]
     if len(read) == len(scored):
         pairs = zip(scored.items(), read, strict=True)
         return {name: _of_model(saved, model, reading) for (name, model), saved in pairs}

@@ -13,6 +13,7 @@ from fourfold.analyses.require import (
     without_small_groups,
 )
 from fourfold.analyses.requirements import Requirement
+from fourfold.analyses.saved_cutoffs import TUNED_ON
 from fourfold.arguments import Label
 from fourfold.errors import InputError, check_choice
 from fourfold.estimation.cutoff_rules import TARGETS, Rule
@@ -24,6 +25,7 @@ from fourfold.jobs.model_files import Model, with_grades
 from fourfold.jobs.options import Names, Option, as_names, as_text, as_texts
 from fourfold.jobs.rows import InputFile, Resolution, ScoreJob
 from fourfold.jobs.study_files import Study, checked_study
+from fourfold.jobs.tuning_files import tuning_record
 from fourfold.objects.cutoff import Cutoff, choose_cutoff
 from fourfold.objects.scores import Scores
 from fourfold.objects.zones import Zones, chosen_zones
@@ -138,6 +140,8 @@ class Threshold(ScoreJob):
             groups = sample.groups if sample.grouping else None
             doubts += [*own, *ungrouped_rows(groups, self.min_rows)]
         document = _as_one(documents)
+        if self.destination.out is not None:
+            document.extras[TUNED_ON] = tuning_record(self, self.file, self.destination.out.parent)
         gate = without_small_groups(gate_of(found, self.spec, unpredicted, doubts), self.min_rows, groups)
         study.add_to(document, gate if found else None)
         return document

@@ -11,9 +11,10 @@ from fourfold.inputs.labels import as_label
 from fourfold.inputs.score_scale import ScoreScale
 from fourfold.jobs.job import as_function
 from fourfold.jobs.options import File, Names, Option, as_names, as_text, as_texts
-from fourfold.jobs.rows import FoldColumns, InputFile, Over, Prevalence, Resolution, ScoreJob, SliceColumns
+from fourfold.jobs.rows import FoldColumns, InputFile, Over, Prevalence, Resolution, SliceColumns
 from fourfold.jobs.study_columns import StudyColumns
 from fourfold.jobs.study_files import Study, checked_study
+from fourfold.jobs.tuning_files import CutJob
 from fourfold.objects.multiclass import Multiclass
 from fourfold.objects.multilabel import Multilabel
 from fourfold.objects.scores import Scores
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Evaluate(ScoreJob):
+class Evaluate(CutJob):
     """Judge a classifier from a file of its predictions or scores."""
 
     file: InputFile
@@ -164,6 +165,7 @@ class Evaluate(ScoreJob):
             subject, asked["threshold"] = saved.subjects[score], saved.models[score].threshold
             if saved.models[score].has_zones:
                 zones = saved.models[score].zones_of(subject, self.prevalence)
+        unchecked = self.check_new_cases(study.others, saved.tunings[score] if saved else None)
         if self.zones is not None:
             from fourfold.jobs.three_results import given_zones
 
@@ -203,6 +205,7 @@ class Evaluate(ScoreJob):
             add_zones(document, zones, self.spec, explain=self.explain)
         if saved is not None:
             saved.add_to(document)
+        document.notes += unchecked
         if study.slices:
             from fourfold.jobs.slicing import add_search_of_one
 
@@ -218,6 +221,7 @@ class Evaluate(ScoreJob):
         for name in ("cutoffs", "order", "over", "resolution", "folds", "slices", "pool"):
             if getattr(self, name) not in (None, False):
                 raise InputError(f"`{name}=` does not apply beside `indeterminate=`. Leave out one of them.")
+        self.check_new_cases(study.others, None)
         subject, cut = study.subject, None
         threshold = cut_offs(self.threshold, subject)
         if self.zones is not None and threshold is None:

@@ -121,6 +121,15 @@ def test_the_tuning_rows_themselves_are_judged_with_a_warning():
     assert "optimistic" in ff.jobs.evaluate("tune.csv", **ASKED, cutoffs="cutoffs.json").to_dict()["notes"][0]
 
 
+def test_no_requirement_is_judged_on_the_tuning_rows():
+    tune(APART)
+    asked = {"truth": "ill", "score": "new", "cutoffs": "cutoffs.json", "require": "recall>=0.5"}
+    with pytest.raises(ff.InputError, match="too easily met"):
+        ff.jobs.evaluate("tune.csv", **asked)
+    alike = ff.jobs.evaluate("tune.csv", **asked, new_cases=True)
+    assert alike.exit_code == 0 and "optimistic" not in str(alike)
+
+
 @pytest.mark.parametrize("record", [{}, {"file": 1}, {"file": {"path": 3}}, {"sheet": [], "on": {}}])
 def test_a_record_that_is_missing_or_edited_stops_nothing(record, tmp_path):
     tune(APART)

@@ -9,8 +9,7 @@ from fourfold.analyses.saved_cutoffs import SavedCutoffs, fitted, read_cutoffs
 from fourfold.errors import InputError
 from fourfold.jobs.model_files import Model
 from fourfold.jobs.reading import Reading
-from fourfold.jobs.rows import ScoreJob
-from fourfold.jobs.tuning_files import Tuning
+from fourfold.jobs.tuning_files import CutJob, Tuning
 from fourfold.objects.multiclass import Multiclass
 from fourfold.objects.multilabel import Multilabel
 from fourfold.reports.content.saved_cutoffs import add_saved_cutoffs
@@ -25,7 +24,7 @@ class JobCutoffs:
 
     def __init__(
         self,
-        job: ScoreJob,
+        job: CutJob,
         files: Any,
         threshold: Any,
         models: Mapping[str, Model],
@@ -43,6 +42,8 @@ class JobCutoffs:
             name: fitted(saved[name], each.sample, some_labels, groups)
             for name, each in self.subjects.items()
         }
+        if job.new_cases:
+            self.models = {name: each._replace(is_same_sample=False) for name, each in self.models.items()}
         self.tunings = {
             name: Tuning(file, saved[name].tuned_on, self.models[name].is_same_sample)
             for name, file in zip(saved, cycle(listed))

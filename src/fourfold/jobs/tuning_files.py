@@ -82,10 +82,16 @@ class CutJob(ScoreJob):
     def check_new_cases(self, judged: "Mapping[str, pl.Series]", tuning: Tuning | None) -> list[str]:
         """`judged` has the columns of ids. Returns a note if they cannot be checked."""
         column = self.cluster or self.on
-        if self.new_cases and (self.tuning_file is not None or tuning is None or column is None):
+        if self.new_cases and (self.tuning_file is not None or tuning is None):
             raise InputError(
-                "`new_cases=True` skips the check of the ids in `cluster=` or `on=` against the rows of "
-                "`cutoffs=`. It needs those, and no `tuning_file=`."
+                "`new_cases=True` skips the check against the rows on which `cutoffs=` were chosen. It needs "
+                "those, and no `tuning_file=`."
+            )
+        if self.require and tuning is not None and tuning.seems_the_same:
+            raise InputError(
+                "These seem to be the rows on which the cut-offs were chosen, where a requirement is too "
+                "easily met. Judge other rows, or give `require=` to `fourfold threshold`, which allows for "
+                "that. If they only have the same class sizes and range, add `new_cases=True`."
             )
         if self.tuning_file is not None and column is None:
             raise InputError("`tuning_file=` is checked by the cases' ids. Name their column in `cluster=`.")

@@ -51,3 +51,9 @@ def test_a_streamed_file_asks_too(files, monkeypatch):
 def test_an_object_warns():
     with pytest.warns(ff.DataWarning, match="'US', 'us' differ only"):
         ff.Confusion([0, 1, 0, 1], [0, 1, 1, 1], by=["US", "US", "us", "us"])
+
+
+def test_an_order_in_another_letter_case_is_not_sent_to_ignore():
+    rows = {"a": ["Mild", "Severe", "Mild"], "b": ["Mild", "Severe", "Severe"]}
+    with pytest.raises(ff.InputError, match="differ only in letter case"):
+        ff.jobs.agree(rows, raters="a,b", order="mild,severe")

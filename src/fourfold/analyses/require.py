@@ -148,9 +148,9 @@ def ungrouped_rows(groups: GroupSamples[Any] | None, min_rows: int | None) -> It
     if groups is not None and groups.ungrouped_used >= (_checked_min_rows(min_rows) or 1):
         text = (
             f"No requirement can pass while {listing(groups.by)} is empty in "
-            f"{counted(groups.ungrouped_used, 'judged row')}, which no group's check sees. Fill in a value "
-            "such as 'unknown', to check them as a group; or leave them unchecked, with a `min_rows=` "
-            "above that number."
+            f"{counted(groups.ungrouped_used, 'judged row')}, which no group's check sees. Fill them in; "
+            "among names, 'unknown' makes them a group. Or leave them unchecked, with a `min_rows=` above "
+            "that number."
         )
         yield Doubt(Note(text, "ungrouped"), "some rows have no group")
 

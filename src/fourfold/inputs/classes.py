@@ -25,6 +25,7 @@ from fourfold.inputs.labels import (
     conventional_pair,
     in_display_order,
     numeric_value,
+    plain_spelling,
 )
 from fourfold.wording import listing, quoted
 
@@ -244,8 +245,10 @@ def settle_classes(
         known = set(labels)
         if outside := in_display_order(label for label in truth if label not in known):
             remedy = "Add them to the classes, or leave them out with `ignore=`."
+            if set(map(plain_spelling, outside)) <= set(map(plain_spelling, labels)):
+                remedy = "They differ only in letter case, spaces or a full stop. Spell them one way."
             # Leaving out the rows of a class that the model knows would hide its false alarms.
-            if role == "truth" and not ordered and not set(outside).isdisjoint(others):
+            elif role == "truth" and not ordered and not set(outside).isdisjoint(others):
                 remedy = (
                     f"To average over the stated ones with every row counted, give "
                     f"`over={as_argument(labels)}` in place of `labels=`. Else add it to the classes."

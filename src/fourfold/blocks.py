@@ -38,6 +38,11 @@ def blocks(length: int, size: int = BLOCK) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
+def blocks_for_cores(length: int) -> list[slice]:
+    """One for each free core, for work whose result is itself long. Few rows stay whole."""
+    return blocks(length, max(-(-length // _free_cores()), 8 * BLOCK))
+
+
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], least: int = 8) -> list[Result]:
     """`work` on each item, in order. Fewer than `least` items are not worth the threads."""
     if len(items) < least or _free_cores() == 1:

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.counting.encoding import encode, encode_ids
+from fourfold.counting.encoding import encode
+from fourfold.counting.ids import encode_ids
 from fourfold.estimation.of_tables import cells_of_rows
 from fourfold.samples.row_cells import cells_at_threshold, cells_in_scores
 from fourfold.samples.shared_rows import SharedRows

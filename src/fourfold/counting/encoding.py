@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.arguments import Label
-from fourfold.blocks import BLOCK, blocks, filled, gathered, in_parallel, light_passes
+from fourfold.blocks import BLOCK, blocks, filled, gathered, in_parallel, light_passes, sort_in_place
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.classes import common_order
 from fourfold.inputs.columns import Column, category_order, library_of
-from fourfold.inputs.labels import as_label, as_labels, is_missing, numeric_value
+from fourfold.inputs.labels import as_label, as_labels, numeric_value
 from fourfold.inputs.numbers import NotANumber, Weights, as_numbers, row_weights
 from fourfold.inputs.score_scale import GRADES_REMEDY, PLAIN_SCALE, ScoreScale
 from fourfold.wording import listing
@@ -47,7 +47,7 @@ def encode(column: Column, role: str) -> Coded:
             return _encode_array(column)
         if isinstance(column, Coded):
             return column
-        return _BY_LIBRARY.get(library_of(column), _encode_objects)(column)
+        return _BY_LIBRARY.get(library_of(column), encode_objects)(column)
     except (TypeError, NotImplementedError):
         raise InputError(f"{role} holds lists or other compound values; pass one label a row.") from None
 
@@ -63,8 +63,8 @@ def _encode_array(array: Array) -> Coded:
     if kind in "iuf" and len(array):
         return _encode_small_integers(array) or _encode_close_integers(array) or _encode_by_sorting(array)
     if kind in "US" and len(array) > BLOCK // 16 and array.itemsize:
-        return _encode_text(array) or _encode_objects(array.tolist())
-    return _encode_objects(array.tolist())
+        return _encode_text(array) or encode_objects(array.tolist())
+    return encode_objects(array.tolist())
 
 
 def _encode_small_integers(array: Array) -> Coded | None:
@@ -118,12 +118,27 @@ def _distinct(array: Array) -> Array:
 
 
 def distinct_and_places(array: Array) -> tuple[Array, Array]:
-    """As np.unique with `return_inverse`, and far faster on a long array of few values."""
-    if len(array) > BLOCK // 16:
+    """As np.unique with `return_inverse`, and far faster on a long array."""
+    if len(array) <= BLOCK // 16:
+        return np.unique(array, return_inverse=True)
+    if len(_distinct(array[:BLOCK])) <= BLOCK // 2:
         values = _distinct(np.concatenate(in_parallel(lambda at: _distinct(array[at]), blocks(len(array)))))
         if len(values) <= BLOCK:
             return values, filled(len(array), np.intp, lambda at: values.searchsorted(array[at]))
-    return np.unique(array, return_inverse=True)
+    shift = len(array).bit_length()
+    if array.dtype.kind != "i" or int(array.max()) - int(low := array.min()) >> 63 - shift:
+        return np.unique(array, return_inverse=True)
+    # Values sort faster than their order is found, so each carries its row in its lowest bits.
+    keys = filled(
+        len(array),
+        np.int64,
+        lambda at: np.subtract(array[at], low, dtype=np.int64) << shift | np.arange(at.start, at.stop),
+    )
+    sort_in_place(keys)
+    rows, places = keys & (1 << shift) - 1, np.empty(len(array), np.intp)
+    is_first = np.append(True, (keys[1:] ^ keys[:-1]) >> shift > 0)
+    places[rows] = is_first.cumsum() - 1
+    return array.take(rows[is_first]), places
 
 
 def _encode_by_sorting(array: Array) -> Coded:
@@ -152,7 +167,7 @@ def _encode_text(array: Array) -> Coded | None:
     return Coded(gathered(order.argsort(), codes), texts[order].tolist()) if all(matches) else None
 
 
-def _encode_objects(objects: Sequence[Any]) -> Coded:
+def encode_objects(objects: Sequence[Any]) -> Coded:
     numbers: dict[Any, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(numbers.__getitem__, objects), np.intp, len(objects))
     return Coded(codes, list(numbers))
@@ -200,7 +215,7 @@ def _encode_polars(column: Any) -> Coded:
         and column.dtype != pl.Int128
     ):
         return _encode_array(column.to_numpy())
-    return _encode_objects(column.to_list())
+    return encode_objects(column.to_list())
 
 
 def _encode_arrow(column: Any) -> Coded:
@@ -218,42 +233,6 @@ def _encode_arrow(column: Any) -> Coded:
 
 
 _BY_LIBRARY = {"pandas": _encode_pandas, "polars": _encode_polars, "pyarrow": _encode_arrow}
-
-
-def polars_ids(column: Column) -> Coded | None:
-    """Polars text with none missing, numbered as it first appears. Suits many different values."""
-    if library_of(column) != "polars":
-        return None
-    import polars as pl
-
-    if column.dtype not in (pl.String, pl.Categorical) or column.has_nulls():
-        return None
-    column = column.alias("id")
-    rows = column.to_frame().lazy().with_row_index()
-    first = rows.select(pl.col("index").min().over("id")).collect().to_series().to_numpy()
-    is_first = first == np.arange(len(first))
-    ids = column.filter(is_first).cast(pl.String)
-    if (ids.str.strip_chars() == "").any():
-        return None
-    return Coded(gathered(is_first.cumsum() - 1, first), ids.to_numpy())
-
-
-def encode_ids(column: Column, role: str) -> Coded:
-    """Ids are text, and none may be missing. A `Coded` column has been through here before."""
-    if isinstance(column, Coded):
-        return column
-    if ids := polars_ids(column):
-        return Coded(ids.codes, list(ids.values))
-    codes, values, _ = encode(column, role)
-    if isinstance(values, range):
-        return Coded(codes.astype(np.intp), list(map(str, values)))
-    missing = np.array([is_missing(value) for value in values], dtype=bool)[codes]
-    if missing.any():
-        raise InputError(f"{role} is missing in row {missing.argmax() + 1:,}. Give every row an id.")
-    if len(values) and values[0] is None and set(map(type, values[1:])) <= {str}:
-        return Coded(codes.astype(np.intp) - 1, values[1:])
-    texts = _encode_objects([value if isinstance(value, str) else str(as_label(value)) for value in values])
-    return Coded(texts.codes[codes], texts.values)
 
 
 def rows_among(column: Coded, labels: Collection[Label]) -> Array:
@@ -300,7 +279,7 @@ def _plain_scores(column: Column, role: str) -> Array:
 
 def join(parts: Sequence[Coded], narrow: bool = False) -> Coded:
     """Several columns end to end, under one set of codes. `narrow` codes may be bytes."""
-    shared = _encode_objects([value for part in parts for value in part.values])
+    shared = encode_objects([value for part in parts for value in part.values])
     starts = np.cumsum([0, *(len(part.values) for part in parts)])
     lookup = shared.codes.astype(np.uint8) if narrow and len(shared.values) < 256 else shared.codes
     codes = [gathered(lookup[start:], part.codes) for start, part in zip(starts, parts, strict=False)]

@@ -1,6 +1,10 @@
-"""The distinct values of a Polars column."""
+"""The distinct values of a Polars column, and ids that are whole numbers."""
 
+import numpy as np
 import polars as pl
+
+from fourfold.blocks import sort_in_place
+from fourfold.formulas.arrays import Array
 
 _START = 20_000
 
@@ -16,3 +20,40 @@ def distinct(column: pl.Series) -> pl.Series:
         if matched == column.count():
             return seen
     return rows.select(cell.unique()).collect().to_series().drop_nulls()
+
+
+def count_distinct(column: pl.Series) -> int:
+    """By their 64-bit hashes, which sort several times faster than millions of texts are grouped."""
+    hashes = (
+        column.to_frame("cell")
+        .lazy()
+        .select(pl.col("cell").hash())
+        .collect()
+        .to_series()
+        .to_numpy(writable=True)
+    )
+    sort_in_place(hashes)
+    return int(np.count_nonzero(hashes[1:] != hashes[:-1])) + min(len(hashes), 1)
+
+
+def whole_numbers(column: pl.Series) -> Array | None:
+    """A long text column as numbers, if each is spelled as Python would, with no sign or leading zero."""
+    if (
+        column.dtype != pl.String
+        or len(column) <= _START
+        or not column.head(100).str.contains("^[0-9]+$").all()
+    ):
+        return None
+    cast = (
+        column.to_frame("cell")
+        .lazy()
+        .select(pl.col("cell").cast(pl.Int64, strict=False))
+        .collect()
+        .to_series()
+    )
+    if cast.has_nulls():
+        return None
+    numbers = cast.to_numpy()
+    powers = (10**power for power in range(1, len(str(numbers.max()))))
+    digits = len(numbers) + sum(np.count_nonzero(numbers >= power) for power in powers)
+    return numbers if digits == column.str.len_bytes().cast(pl.Int64).sum() else None

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.arguments import Label
-from fourfold.counting.encoding import Coded, encode, encode_ids, join, polars_ids
+from fourfold.counting.encoding import Coded, encode, join
+from fourfold.counting.ids import encode_ids, polars_ids
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.rated_items import entries_of
@@ -311,7 +312,7 @@ def joined(one: Sheet, other: Sheet, repeats: str | None) -> Sheet:
     sheets = one, other
     weights = None
     if one.weights or other.weights:
-        weights = Weights.join([each.weights or Weights.of_rows(np.ones(each.size)) for each in sheets])
+        weights = Weights.join([each.weights or Weights.of_ones(each.size) for each in sheets])
     rater, raters = _joined_raters(one, other)
     both = Sheet(
         np.append(one.bounds, other.bounds[1:] + one.bounds[-1]),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from fourfold.blocks import BLOCK, blocks, in_parallel
+from fourfold.blocks import BLOCK, blocks, filled, gathered, in_parallel, light_passes
 from fourfold.counting.encoding import Coded, join
 from fourfold.counting.score_order import ScoreOrder
 from fourfold.counting.units import has_strata, sample_of, within_group
@@ -17,6 +17,7 @@ from fourfold.formulas.ranking import Sweep
 from fourfold.formulas.tally import FOUR_CELLS
 from fourfold.inputs.numbers import Weights
 from fourfold.intervals.sample import Sample
+from fourfold.intervals.three_moment import ClusterSizes
 from fourfold.intervals.unseen import unseen_weights_by_score
 
 Result = TypeVar("Result")
@@ -36,7 +37,7 @@ class ScoredRows(NamedTuple):
         )
 
     def weights_or_ones(self) -> Weights:
-        return self.weights or Weights.of_rows(np.ones(len(self.scores)))
+        return self.weights or Weights.of_ones(len(self.scores))
 
     @classmethod
     def join(cls, parts: Sequence["ScoredRows"]) -> "ScoredRows":
@@ -70,9 +71,14 @@ class ScoreCounts:
 
     @classmethod
     def of(cls, rows: ScoredRows) -> "ScoreCounts":
-        order, weights = ScoreOrder(rows.scores, rows.is_positive), rows.weights_or_ones()
-        membership = rows.cluster and Membership(order.cell_of_each_row(), rows.cluster, weights)
-        return cls(order.distinct(rows.scores), weights.map(order.sums), membership)
+        order, membership = ScoreOrder(rows.scores, rows.is_positive), None
+        if rows.cluster is not None:
+            # In this order, every sum by cluster reads the cells in one run.
+            index, cell = order.rows_and_cells()
+            cluster = rows.cluster._replace(codes=gathered(rows.cluster.codes, index))
+            weights = rows.weights.take(index) if rows.weights else Weights.of_ones(len(index))
+            membership = Membership(cell, cluster, weights)
+        return cls(order.distinct(rows.scores), order.sums(rows.weights), membership)
 
     @property
     def counts(self) -> "ScoreCounts":
@@ -86,7 +92,9 @@ class ScoreCounts:
 
     @cached_property
     def sweep(self) -> Sweep:
-        return sweep_of(self.weights.totals)
+        positives, negatives = self.weights.totals.reshape(2, -1)
+        tp, fp = light_passes(lambda side: side.cumsum(), [positives, negatives], len(self.scores))
+        return Sweep(positives, negatives, tp, fp, tp[-1], fp[-1])
 
     @cached_property
     def in_bands(self) -> tuple["ScoreCounts", Array]:
@@ -108,6 +116,27 @@ class ScoreCounts:
     def sample_by_class(self) -> Sample:
         """With the size of each class held fixed."""
         return replace(self.sample, strata=np.arange(2, dtype=np.uint8).repeat(len(self.scores)))
+
+    @cached_property
+    def in_class(self) -> tuple[Array, Array]:
+        """A mark on the cells of the positives, and one on those of the negatives."""
+        is_positive = np.array([True, False]).repeat(len(self.scores))
+        return is_positive, ~is_positive
+
+    @cached_property
+    def class_sizes(self) -> tuple[float, float]:
+        """Kish's effective numbers of positives and negatives, or of their clusters."""
+        return self.sample.effective_size(self.in_class[0]), self.sample.effective_size(self.in_class[1])
+
+    @cached_property
+    def in_scarcer_class(self) -> Array:
+        """It sets the uncertainty, and may lie in very few of the clusters."""
+        return self.in_class[self.class_sizes[1] < self.class_sizes[0]]
+
+    @cached_property
+    def cluster_sizes(self) -> ClusterSizes:
+        """Of the scarcer class."""
+        return ClusterSizes.of(self.sample, self.in_scarcer_class)
 
     @cached_property
     def unseen_weights(self) -> Array:
@@ -148,10 +177,11 @@ class ScoreCounts:
 
     def split_at(self, threshold: float) -> tuple[Array, Array, Weights, Coded | None]:
         """Rows of (is positive, is flagged, weights, cluster) that add up to the table at a threshold."""
+        is_flagged = self.scores >= threshold
         if self.membership is not None:
-            rows = self.rows()
-            return rows.is_positive, rows.scores >= threshold, rows.weights_or_ones(), rows.cluster
-        flagged = int(np.count_nonzero(self.scores >= threshold))
+            cell, cluster, weights = self.membership
+            return cell < len(self.scores), gathered(np.tile(is_flagged, 2), cell), weights, cluster
+        flagged = int(np.count_nonzero(is_flagged))
 
         def four_sums(cells: Array) -> Array:
             return np.array(
@@ -167,7 +197,8 @@ class ScoreCounts:
         else:
             cell, cluster, weights = self.membership
         distinct = len(self.scores)
-        return ScoredRows(self.scores[cell % distinct], cell < distinct, weights, cluster)
+        scores = filled(len(cell), float, lambda at: self.scores.take(cell[at], mode="wrap"))
+        return ScoredRows(scores, cell < distinct, weights, cluster)
 
 
 class OrderedRows(ScoreCounts):
@@ -184,7 +215,7 @@ class OrderedRows(ScoreCounts):
             raise AttributeError(name)
         if (waiting := self._rows) is not None:
             order, scores, weights = waiting
-            self.scores, self.weights = order.distinct(scores), weights.map(order.sums)
+            self.scores, self.weights = order.distinct(scores), order.sums(weights)
             self._rows = None
         return vars(self)[name]
 

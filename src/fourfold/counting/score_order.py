@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.blocks import BLOCK, filled, gathered, in_parallel, sort_in_place
+from fourfold.blocks import BLOCK, blocks, filled, gathered, in_parallel, sort_in_place
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.ranking import Sweep
+from fourfold.inputs.numbers import Weights
 
 
 def classes_of(keys: Array) -> Array:
@@ -30,6 +31,8 @@ class _Stretch(NamedTuple):
     starts: Array
     """Marks the first row of each score."""
     scores: int
+    start: int
+    """The rows before it."""
 
     @property
     def places(self) -> Array:
@@ -37,6 +40,15 @@ class _Stretch(NamedTuple):
         if self.scores == len(self.keys):
             return np.arange(self.scores)
         return np.asarray(self.starts.cumsum() - 1)
+
+    def sums(self, amounts: Array) -> tuple[Array, Array]:
+        """Of the positives and of the negatives at each score, from an amount for each key."""
+        positives = amounts * classes_of(self.keys)
+        negatives = amounts - positives
+        if self.scores == len(self.keys):
+            return positives, negatives
+        places = self.places
+        return np.bincount(places, positives), np.bincount(places, negatives)
 
 
 class ScoreOrder:
@@ -50,7 +62,7 @@ class ScoreOrder:
         starts = self._settle_close_scores(keys, scores)
         edges = {rows, *(at + int(starts[at:].argmax()) for at in range(0, rows, BLOCK))}
         self._stretches = [
-            _Stretch(keys[start:end], starts[start:end], int(np.count_nonzero(starts[start:end])))
+            _Stretch(keys[start:end], starts[start:end], int(np.count_nonzero(starts[start:end])), start)
             for start, end in pairwise(sorted(edges))
         ]
 
@@ -97,31 +109,24 @@ class ScoreOrder:
         self._each_stretch(gather)
         return found
 
-    def sums(self, amounts: Array) -> Array:
-        """The rows' amounts, added up in each cell."""
-        sums, amounts = np.empty((2, self._scores)), np.ascontiguousarray(amounts)
+    def sums(self, weights: Weights | None) -> Weights:
+        """The rows' weights, added up in each cell."""
+        kinds = 3 if weights and weights.sampled else 1
+        sums = np.empty((kinds, 2, self._scores))
 
         def add(stretch: _Stretch, cells: slice) -> None:
-            sums[0, cells], sums[1, cells] = self._sums_in(stretch, amounts)
+            own = weights.take(self._rows(stretch.keys)) if weights else Weights.of_ones(len(stretch.keys))
+            for line, amounts in zip(sums, (own.rows, own.totals, own.squares), strict=False):
+                line[0, cells], line[1, cells] = stretch.sums(amounts)
 
         self._each_stretch(add)
-        return sums.ravel()
-
-    def _sums_in(self, stretch: _Stretch, amounts: Array) -> tuple[Array, Array]:
-        """Of the positives and of the negatives at each score."""
-        negatives = amounts.take(self._rows(stretch.keys))
-        positives = negatives * classes_of(stretch.keys)
-        negatives -= positives
-        if stretch.scores == len(stretch.keys):
-            return positives, negatives
-        places = stretch.places
-        return np.bincount(places, positives), np.bincount(places, negatives)
+        return Weights(*sums.reshape(3, -1)) if kinds == 3 else Weights.of_rows(sums.ravel())
 
     def sweep_at_positives(self, amounts: Array) -> Sweep:
         """What `Sweep.at_positives` would give of the sums, which are never held whole."""
 
         def of_stretch(stretch: _Stretch) -> tuple[Array, Array, Array, Array]:
-            positives, negatives = self._sums_in(stretch, amounts)
+            positives, negatives = stretch.sums(amounts.take(self._rows(stretch.keys)))
             at = (positives > 0).nonzero()[0]
             return positives.take(at), negatives.take(at), negatives, at
 
@@ -136,13 +141,21 @@ class ScoreOrder:
         all_positives = tp[-1] if len(tp) else 0.0
         return Sweep(found, np.concatenate(negatives), tp, np.concatenate(fp), all_positives, passed)
 
-    def cell_of_each_row(self) -> Array:
-        found, scores = np.empty(self._size, np.intp), self._scores
+    def rows_and_cells(self) -> tuple[Array, Array]:
+        """The rows in the order of their scores, and the cell of each."""
+        scores, (rows, found) = self._scores, np.empty((2, self._size), np.intp)
 
         def place(stretch: _Stretch, cells: slice) -> None:
-            found[self._rows(stretch.keys)] = stretch.places + cells.start + scores * (~stretch.keys & 1)
+            at = slice(stretch.start, stretch.start + len(stretch.keys))
+            rows[at] = self._rows(stretch.keys)
+            found[at] = stretch.places + cells.start + scores * (~stretch.keys & 1)
 
         self._each_stretch(place)
+        return rows, found
+
+    def cell_of_each_row(self) -> Array:
+        (rows, cells), found = self.rows_and_cells(), np.empty(self._size, np.intp)
+        in_parallel(lambda at: found.put(rows[at], cells[at]), blocks(self._size))
         return found
 
     @property

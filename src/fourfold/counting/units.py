@@ -4,7 +4,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from fourfold.counting.encoding import Coded, distinct_and_places, encode_ids
+from fourfold.counting.encoding import Coded, distinct_and_places
+from fourfold.counting.ids import encode_ids
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.columns import Column

@@ -11,7 +11,7 @@ from functools import cached_property
 import polars as pl
 
 from fourfold.counting.groups import MAX_GROUPS
-from fourfold.counting.polars_values import distinct
+from fourfold.counting.polars_values import distinct, whole_numbers
 from fourfold.errors import InputError
 from fourfold.files.cells import MISSING_WORDS, is_error, is_missing_word, is_number, trimmed, western
 from fourfold.files.label_studio import unwrapped
@@ -182,6 +182,8 @@ def as_key_column(column: pl.Series, role: Role, request: Request) -> pl.Series:
         values = distinct(column)
         if _as_keys(values, role, request).equals(values):
             return column
+    if not request.missing and whole_numbers(column) is not None:
+        return column
     return _as_keys(column, role, request)
 
 

@@ -95,7 +95,7 @@ def _terms_of_stretch(f: Forecasts, line: Line) -> LikelihoodTerms:
 
 
 @np.errstate(all="ignore")
-def likelihood_terms(line: Line, stream: Stream) -> LikelihoodTerms:
+def _likelihood_terms(line: Line, stream: Stream) -> LikelihoodTerms:
     parts: list[LikelihoodTerms] = stream(lambda f: _terms_of_stretch(f, line))
     if len(parts) == 1:
         return parts[0]
@@ -113,20 +113,20 @@ def likelihood_terms(line: Line, stream: Stream) -> LikelihoodTerms:
 
 
 @np.errstate(all="ignore")
-def _climb(start: Line, stream: Stream, total: Any, free_slope: bool) -> Line:
-    """Maximum likelihood by Newton's method."""
+def _climb(start: Line, stream: Stream, total: Any, free_slope: bool) -> tuple[Line, LikelihoodTerms]:
+    """Maximum likelihood by Newton's method. The terms are those before its last, tiny step."""
     best = trial = np.stack(start)
     best_fit = np.full(np.shape(total), -inf)
     for _ in range(_MOST_STEPS):
-        terms = likelihood_terms(Line(*trial), stream)
+        terms = _likelihood_terms(Line(*trial), stream)
         # A step that made the fit worse is halved.
         better = terms.fit >= best_fit - 1e-11 * total
         best, best_fit = np.where(better, trial, best), np.where(better, terms.fit, best_fit)
         trial = np.where(better, best + terms.newton_step(free_slope), (best + trial) / 2)
-        moving = (abs(trial - best) > 1e-7 * (1 + abs(best))).any(axis=0)
+        moving = (abs(trial - best) > 1e-6 * (1 + abs(best))).any(axis=0)
         if not moving.any():
             break
-    return Line(*np.where(moving | np.isnan(trial[0]), nan, trial))
+    return Line(*np.where(moving | np.isnan(trial[0]), nan, trial)), terms
 
 
 @np.errstate(all="ignore")
@@ -143,16 +143,16 @@ def fit_line(f: Forecasts, free_slope: bool, near: Line | None = None) -> Line:
         level = logit(found / total) - (0 if free_slope else dot(rows, logit(f.scores[inner])) / total)
         near = Line(level, 1.0 - free_slope)
     start = Line(np.where(exists, near.intercept, nan), np.full(np.shape(exists), near.slope))
-    return _climb(start, lambda work: [work(f)], total, free_slope)
+    return _climb(start, lambda work: [work(f)], total, free_slope)[0]
 
 
-def fit_streamed_line(stream: Stream, free_slope: bool) -> Line:
+def fit_streamed_line(stream: Stream, free_slope: bool) -> tuple[Line, LikelihoodTerms]:
     """The same line. A fit to pooled scores comes so near that one or two passes over them all finish it."""
     pooled = _joined(stream(_pooled))
     rough = fit_line(pooled, free_slope)
     if np.isnan(rough.intercept):
         # Pooling can hide the few rows in which the classes overlap.
-        return fit_line(_joined(stream(lambda f: f)), free_slope)
+        rough = fit_line(_joined(stream(lambda f: f)), free_slope)
     return _climb(rough, stream, pooled.total, free_slope)
 
 
@@ -160,8 +160,20 @@ def _pooled(f: Forecasts) -> Forecasts:
     """Neighbouring scores as one. The first and the last stay apart, since they may be 1 and 0."""
     last = len(f.scores) - 1
     starts = np.concatenate([[0], np.arange(1, last, last // _POOLS + 1), [last]])[: last + 1]
-    middles = (f.scores[starts] + f.scores[np.append(starts[1:] - 1, last)]) / 2
-    return Forecasts(middles, np.add.reduceat(f.positives, starts), np.add.reduceat(f.negatives, starts))
+    return in_pools(f, starts)
+
+
+def in_pools(f: Forecasts, starts: Array) -> Forecasts:
+    middles = (f.scores[starts] + f.scores[np.append(starts[1:], len(f.scores)) - 1]) / 2
+    return Forecasts(middles, *(np.add.reduceat(side, starts, axis=-1) for side in f[1:]))
+
+
+@np.errstate(divide="ignore")
+def narrow_pools(scores: Array, line: Line, terms: LikelihoodTerms) -> Array:
+    """The starts of pools so narrow that a line fitted to them is out by about 0.5% of its standard error."""
+    width = min(1 / max(abs(line.slope), 1), (terms.scatter / terms.weight) ** 0.5) / 64 or nan
+    pool = np.floor(logit(scores) / width)
+    return np.flatnonzero(np.append(True, pool[1:] != pool[:-1]))
 
 
 def _joined(stretches: list[Forecasts]) -> Forecasts:

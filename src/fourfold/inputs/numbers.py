@@ -146,6 +146,10 @@ class Weights:
     def of_rows(cls, rows: Array) -> "Weights":
         return cls(rows, rows, rows)
 
+    @classmethod
+    def of_ones(cls, size: int) -> "Weights":
+        return cls.of_rows(np.ones(size))
+
     @property
     def sampled(self) -> bool:
         """There are sampling weights. Without them the three arrays are one."""

@@ -55,13 +55,17 @@ def of_power_sums(sums: Array, corrections: Array) -> tuple[Spread, Unseen]:
 
 def effects_on_precision(sweep: Sweep, effects: Array, weights: Array) -> Array:
     """A negative that outweighs the positives above it costs less than the gradient says: they have only
-    so much precision to lose. `weights` has that of one more row in each cell.
+    so much precision to lose. `weights` has that of one more row in each cell. It changes `effects`.
     """
     positive, negative = weights.reshape(2, -1)
+    # What there is to lose changes only at the positives.
+    places, sweep = np.flatnonzero(sweep.positives > 0), sweep.at_positives()
     flagged, drag = sweep.tp + sweep.fp, precision_shifts(sweep)[2]
     kept = flagged / (flagged + max(negative[0] - positive[0], 0) + 1e-300)
     whole, real = (each[::-1].cumsum()[::-1] for each in (drag, drag * kept))
-    return effects * np.append(np.ones(len(drag)), real / (whole + 1e-300))
+    runs = np.diff(places, prepend=-1, append=len(negative) - 1)
+    effects[len(positive) :] *= np.append(real / (whole + 1e-300), 0.0).repeat(runs)
+    return effects
 
 
 def unseen_in_precision(unseen: Unseen, value: float, share: float) -> Unseen:

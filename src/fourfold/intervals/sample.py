@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fourfold.blocks import BLOCK, blocks, blocks_for_cores, in_parallel
 from fourfold.formulas.arrays import Array, dot
 
 # In a design effect, the worst case of clustering counts for as much as this many informative rows.
 _CAUTION = 2
-# Cells are summed so many at a time, which stay in cache.
-_CELLS = 1 << 15
 
 
 class Spread(NamedTuple):
@@ -45,6 +44,10 @@ def _power_sums(influence: Array, squares: Array) -> Array:
     return np.array([squares.sum(), dot(cubes, influence), cubes.sum()])
 
 
+def _kish_size(weights: Array) -> float:
+    return float(weights.sum() ** 2 / dot(weights, weights))
+
+
 def bessel(size: float) -> float:
     return size / (size - 1) if size > 1 + 1e-9 else nan
 
@@ -75,13 +78,35 @@ class Clusters:
         """The weight of each, by code."""
         return np.bincount(self.codes, self.totals)
 
+    @cached_property
+    def _grid(self) -> Array | None:
+        """Cells by clusters, where many entries fill much of that."""
+        if len(self.codes) <= BLOCK or (cells := int(self.cell.max()) + 1) * len(self.sizes) > 3 * len(
+            self.codes
+        ):
+            return None
+        return np.bincount(
+            self.cell * len(self.sizes) + self.codes, self.totals, cells * len(self.sizes)
+        ).reshape(cells, -1)
+
     def in_full(self) -> "Clusters":
         """With every entry listed."""
         return self
 
     def sums(self, per_cell: Array) -> Array:
         """By code, with 0 for a code that has no rows."""
-        return np.bincount(self.codes, self.totals * per_cell.take(self.cell))
+        if (grid := self._grid) is not None and np.isfinite(per_cell).all():
+            return np.einsum("ij,i->j", grid, per_cell[: len(grid)].astype(float))  # type: ignore[no-any-return]
+
+        def of_entries(at: slice) -> Array:
+            amounts = per_cell.take(self.cell[at]).astype(float, copy=False)
+            amounts *= self.totals[at]
+            return np.bincount(self.codes[at], amounts, len(self.sizes))
+
+        sums, *others = in_parallel(of_entries, blocks_for_cores(len(self.codes)) or [slice(0)], least=2)
+        for each in others:
+            sums += each
+        return sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +197,15 @@ class Sample:
         """Its rows do not all weigh the same."""
         if self.squares is self.totals:
             return False
-        return bool(np.ptp(self.row_weights) > 1e-9 * self.row_weights.max())
+        return self._has_unequal_weights
+
+    @cached_property
+    @np.errstate(invalid="ignore")
+    def _has_unequal_weights(self) -> bool:
+        """Mostly the first block tells."""
+        usual = self.squares.sum() / self.totals.sum()
+        weights = (self.squares[at] / self.totals[at] for at in blocks(len(self.totals)))
+        return any((abs(each - usual) > 1e-9 * usual).any() for each in weights)
 
     @np.errstate(all="ignore")
     def spread(self, gradient: Array) -> Spread:
@@ -181,16 +214,22 @@ class Sample:
             sums, correction = self._cluster_influence(self.clusters, gradient)
             found = Spread.of_units(sums, sums**2 * correction)
             return found if self.clusters.size > 1 else Spread(nan, 0.0)
-        parts = (self._power_sums(gradient, slice(at, at + _CELLS)) for at in range(0, len(gradient), _CELLS))
+        parts = in_parallel(lambda at: self._power_sums(gradient, at), blocks(len(gradient), BLOCK // 2))
         spread = Spread.of(*sum(parts, np.zeros(3)))
         if self.fixed_strata is None or not spread.variance > 0:
             return spread
         return self.fixed_strata.spread(gradient)
 
+    @np.errstate(all="ignore")
     def _power_sums(self, gradient: Array, at: slice) -> Array:
-        slopes = gradient[at]
-        influence = slopes if self.squares is self.totals else slopes * self.row_weights[at]
-        return _power_sums(influence, self._unbiased_squares[at] * slopes**2)
+        slopes, squares = gradient[at], self.squares[at]
+        terms = squares * slopes
+        terms *= slopes
+        if self.strata is not None:
+            terms *= self._corrections.take(self.strata[at])
+        if self.squares is self.totals:
+            return _power_sums(slopes, terms)
+        return _power_sums(slopes * (squares / (self.totals[at] + 1e-300)), terms)
 
     def _cluster_influence(self, clusters: Clusters, gradient: Array) -> tuple[Array, Array | float]:
         """Each cluster's influence about the mean that the design fixes, and Bessel's correction for it."""
@@ -207,16 +246,21 @@ class Sample:
         return np.where(sizes > 1, sums - means, sums), np.where(sizes > 1, sizes / (sizes - 1), plain)
 
     @cached_property
-    def _unbiased_squares(self) -> Array:
-        if self.strata is None:
-            return self.squares
-        strata = self.strata.astype(np.intp, copy=False)
-        sizes = np.bincount(strata, self.totals) ** 2 / np.bincount(strata, self.squares)
-        return np.asarray(self.squares * np.array([bessel(size) for size in sizes]).take(strata))
+    def _corrections(self) -> Array:
+        """Bessel's, for each class. Cells of one class mostly lie together."""
+        assert self.strata is not None
+        starts = np.append(0, np.flatnonzero(self.strata[1:] != self.strata[:-1]) + 1)
+        totals, squares = (
+            np.bincount(self.strata[starts], np.add.reduceat(each, starts))
+            for each in (self.totals, self.squares)
+        )
+        return np.array([bessel(size) for size in totals**2 / squares])
 
     @cached_property
     def whole_size(self) -> float:
-        return self.effective_size(np.ones(len(self.totals)))
+        if self.clusters is not None:
+            return _kish_size(self.clusters.sizes)
+        return float(self.totals.sum() ** 2 / self.squares.sum())
 
     @np.errstate(invalid="ignore")
     def effective_size(self, exposure: Array | None = None) -> float:
@@ -224,8 +268,7 @@ class Sample:
         if exposure is None:
             return self.whole_size
         if self.clusters is not None:
-            sums = self.clusters.sums(exposure)
-            return float(sums.sum() ** 2 / dot(sums, sums))
+            return _kish_size(self.clusters.sums(exposure))
         return float(dot(self.totals, exposure) ** 2 / dot(self.squares, exposure**2))
 
     def freedom_among(self, exposure: Array | None) -> float | None:

@@ -134,12 +134,12 @@ def unseen_weights_by_score(sample: Sample, rows: Array) -> Array:
     bands = min(_BANDS, distinct)
     starts = np.arange(bands) * distinct // bands
     starts = np.append(starts, starts + distinct)
-    cell = np.arange(2 * bands).repeat(np.diff(starts, append=len(rows)))
+    sizes = np.diff(starts, append=len(rows))
+    cell = None if sample.design_strata is None else np.arange(2 * bands).repeat(sizes)
     sums = [np.add.reduceat(each, starts) for each in (rows, sample.totals, sample.squares)]
-    positives, negatives = (np.flatnonzero(side) for side in rows.reshape(2, -1))
-    separated = not (len(positives) and len(negatives)) or (
-        positives[-1] < negatives[0] or negatives[-1] < positives[0]
-    )
+    filled = rows.reshape(2, -1) > 0
+    first, last = filled.argmax(axis=1), [distinct - 1 - side[::-1].argmax() for side in filled]
+    separated = not filled.any(axis=1).all() or last[0] < first[1] or last[1] < first[0]
     banded = Sample(sums[1], sums[2], design_strata=sample.design_strata)
     truth, band = np.divmod(np.arange(2 * bands), bands)
-    return _unseen_weights(banded, sums[0], truth, band, bool(separated), cell).take(cell)
+    return _unseen_weights(banded, sums[0], truth, band, bool(separated), cell).repeat(sizes)

@@ -181,7 +181,9 @@ def read_study(file: str, columns: StudyColumns, reading: Reading, stream: bool 
     if joined:
         about.append(joined.described())
     if reading.cluster:
-        about += reading.about_clusters(others[reading.cluster].n_unique())
+        from fourfold.counting.polars_values import count_distinct
+
+        about += reading.about_clusters(count_distinct(others[reading.cluster]))
     notes = [*reading.notes, *main.notes, *(joined.notes() if joined else [])]
     if truths and columns.truth.strip("*") and "*" in columns.truth:
         matching = match_columns(columns.truth, second.names).values()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fourfold.blocks import filled
 from fourfold.counting.packed_scores import PackedScores
 from fourfold.counting.ranking import Ranking
 from fourfold.counting.units import sample_of
@@ -27,7 +28,7 @@ def banded(ranking: Ranking, band_of: Callable[[Array], Array], bands: int) -> B
     @np.errstate(invalid="ignore", over="ignore")
     def count(scores: Array, sweep: Sweep) -> Array:
         band, sums = band_of(scores), np.zeros((3, bands))
-        starts = np.append(0, np.flatnonzero(band[1:] != band[:-1]) + 1)[: len(band)]
+        starts = _starts(band)
         for line, values in zip(
             sums, (*sweep[:2], scores * (sweep.positives + sweep.negatives)), strict=True
         ):
@@ -39,12 +40,21 @@ def banded(ranking: Ranking, band_of: Callable[[Array], Array], bands: int) -> B
     if isinstance(ranking, PackedScores):
         totals = sums[:2].ravel()
         return Bands(Sample(totals, totals), totals, sums[2])
-    band = band_of(ranking.scores)
-    cell, rows = np.append(band, band + bands), ranking.membership
-    weights = ranking.weights.sum_by(cell, 2 * bands)
+    scores, rows = ranking.scores, ranking.membership
+    band = filled(len(scores), np.min_scalar_type(2 * bands), lambda at: band_of(scores[at]))
+    cell = np.append(band, band + bands)
+    starts = _starts(cell)
+    weights = ranking.weights.map(lambda cells: np.add.reduceat(cells, starts)).sum_by(
+        cell[starts], 2 * bands
+    )
     if rows is None:
         return Bands(Sample(weights.totals, weights.squares), weights.rows, sums[2])
-    return Bands(sample_of(weights, rows.cluster, cell[rows.cell], rows.weights), weights.rows, sums[2])
+    cells = filled(len(rows.cell), np.intp, lambda at: cell.take(rows.cell[at]))
+    return Bands(sample_of(weights, rows.cluster, cells, rows.weights), weights.rows, sums[2])
+
+
+def _starts(band: Array) -> Array:
+    return np.append(0, np.flatnonzero(band[1:] != band[:-1]) + 1)[: len(band)]
 
 
 def band_edges(ranking: Ranking, each_class: int, around: float | None = None) -> Array:

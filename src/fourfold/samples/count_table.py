@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.arguments import Label
+from fourfold.blocks import BLOCK
 from fourfold.counting.encoding import Coded, distinct_and_places
 from fourfold.counting.units import has_strata, sample_of
 from fourfold.errors import InputError
@@ -63,7 +64,15 @@ class CountTable:
     @cached_property
     def shown(self) -> Cells:
         """The cells that values are read from."""
-        return self.move(self.cells)
+        cells = self.cells
+        if self.cluster is not None and len(cells.counts) > BLOCK:
+            # Each of them once, and not once for each cluster.
+            cells = self.layout.cells
+            used = cells.counts > 0
+            cells = replace(
+                cells, truth=cells.truth[used], predicted=cells.predicted[used], counts=cells.counts[used]
+            )
+        return self.move(cells)
 
     @property
     def positive(self) -> int:

@@ -8,8 +8,9 @@ from math import isqrt
 import numpy as np
 
 from fourfold.arguments import Label
-from fourfold.counting.encoding import Coded, encode, encode_ids
+from fourfold.counting.encoding import Coded, encode
 from fourfold.counting.groups import encode_groups, rows_of_groups
+from fourfold.counting.ids import encode_ids
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.columns import Column
@@ -105,7 +106,7 @@ def weights_over_repeats(columns: Mapping[str, Column], weights: Weights | None)
     folds = columns.get("folds")
     if folds is None or folds.repeats == 1:
         return weights
-    whole = weights or Weights.of_rows(np.ones(len(folds.truth)))
+    whole = weights or Weights.of_ones(len(folds.truth))
     return Weights(whole.rows, whole.totals / folds.repeats, whole.squares / folds.repeats)
 
 

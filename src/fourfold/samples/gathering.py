@@ -9,8 +9,9 @@ import numpy as np
 from fourfold.arguments import Label
 from fourfold.blocks import BLOCK
 from fourfold.counting.counted import Counted, is_lazy
-from fourfold.counting.encoding import Coded, encode, encode_ids, judged_row_weights
+from fourfold.counting.encoding import Coded, encode, judged_row_weights
 from fourfold.counting.groups import column_by_rule, encode_groups
+from fourfold.counting.ids import encode_ids
 from fourfold.counting.masks import count_by_image
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array

@@ -331,9 +331,7 @@ def _merged(
 ) -> tuple[JudgedRows, Array]:
     """Rows that are alike become one. Probabilities are rarely alike, and many systems' calls neither."""
     if len(systems) > 2 or any(system.chances is not None for system in systems):
-        return JudgedRows(
-            tuple(systems), weights or Weights.of_rows(np.ones(len(status))), units, groups
-        ), status
+        return JudgedRows(tuple(systems), weights or Weights.of_ones(len(status)), units, groups), status
     columns = [
         Coded(column, range(classes + 1))
         for system in systems

@@ -153,7 +153,7 @@ class LabelRows:
         def both(mine: Array, theirs: Array) -> Array:
             return np.concatenate([mine, theirs[[places[label] for label in self.labels]]], axis=1)
 
-        weights = [part.weights or Weights.of_rows(np.ones(part.size)) for part in (self, other)]
+        weights = [part.weights or Weights.of_ones(part.size) for part in (self, other)]
         return LabelRows(
             self.labels,
             both(self.scores, other.scores),

@@ -38,7 +38,7 @@ class MeasuredPairs:
         both = np.flatnonzero((one >= 0) & (other >= 0))
         keys, self._places = distinct_and_places(one[both] * len(positions) + other[both])
         self.first, self.second = (positions[side].astype(float) for side in np.divmod(keys, len(positions)))
-        self._own = Weights.of_rows(np.ones(len(both))) if sheet.weights is None else sheet.weights.take(both)
+        self._own = Weights.of_ones(len(both)) if sheet.weights is None else sheet.weights.take(both)
         self.weights = self._own.sum_by(self._places, len(keys))
         units = sheet.cluster.take(both) if sheet.cluster and len(both) else None
         self.sample = sample_of(self.weights, units, self._places, self._own)

@@ -96,7 +96,7 @@ class ItemLayout:
         sheet = self.panel.sheet
         if sheet.cluster is None or not len(members):
             return Sample(weights.totals, weights.squares)
-        own = Weights.of_rows(np.ones(len(members))) if sheet.weights is None else sheet.weights.take(members)
+        own = Weights.of_ones(len(members)) if sheet.weights is None else sheet.weights.take(members)
         return sample_of(weights, sheet.cluster.take(members), places, own)
 
 

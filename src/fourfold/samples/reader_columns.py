@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.arguments import Label, ReaderModel, choices_of
-from fourfold.counting.encoding import Coded, as_scores, encode, encode_ids, judged_row_weights, score_grades
+from fourfold.counting.encoding import Coded, as_scores, encode, judged_row_weights, score_grades
+from fourfold.counting.ids import encode_ids
 from fourfold.errors import InputError, check_choice
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.classes import Stated

@@ -71,6 +71,7 @@ class ScoreSample(BaseSample):
     """What the reading called for."""
     folds: Folds[Ranked] | None = None
     row_pattern: bytes = b""
+    _last_table = None
 
     @classmethod
     def read(
@@ -208,6 +209,13 @@ class ScoreSample(BaseSample):
         asked = self.scale.checked(threshold)
         if (threshold := self.countable(asked)) != asked:
             warn(moved_threshold_note(asked, threshold))
+        # A report asks more than once, and with clusters each table is a pass over the rows.
+        table = self._last_table
+        if table is None or table.threshold != threshold:
+            table = self._last_table = self._cut_at(threshold)
+        return table
+
+    def _cut_at(self, threshold: Any) -> TableSample:
         key = self.scale.key_of(threshold)
         sides = self.sides.negative, self.positive
 

@@ -21,7 +21,7 @@ class SharedRows:
 
     def sample(self) -> Sample:
         """Each row is a cell of its own."""
-        weights = self.weights or Weights.of_rows(np.ones(self.size))
+        weights = self.weights or Weights.of_ones(self.size)
         strata = None if self.strata is None else self.strata.astype(np.intp)
         if self.cluster is None:
             return Sample(weights.totals, weights.squares, strata)

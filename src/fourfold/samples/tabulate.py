@@ -92,6 +92,8 @@ def _leave_out(counts: Counts, ignore: frozenset[Label]) -> tuple[Counts, tuple[
     no_truth, ignored = having(truth, truth_labels, {None}), having(truth, truth_labels, ignore - {None})
     no_prediction = having(predicted, labels_in_use(predicted, "predicted"), {None}) & ~no_truth & ~ignored
     kept, rows = ~(no_truth | no_prediction | ignored), counts.weights.rows
+    if kept.all():
+        return counts, (0, 0, 0)
     columns = [column._replace(codes=column.codes[kept]) for column in counts.columns]
     left_out = int(rows[no_truth].sum()), int(rows[no_prediction].sum()), int(rows[ignored].sum())
     return Counts(columns, counts.weights.take(kept)), left_out

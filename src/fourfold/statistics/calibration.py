@@ -33,10 +33,12 @@ from fourfold.intervals.sample import Spread
 from fourfold.intervals.three_moment import Moments
 from fourfold.intervals.unseen import Unseen, unseen_weights_by_score
 from fourfold.samples.bands import Bands, banded
-from fourfold.statistics.ranking_statistics import RankingStatistic
+from fourfold.statistics.ranking_statistics import RankingStatistic, in_cells
 from fourfold.wording import amount, and_more, counted, equation, exact, figure
 
 Result = TypeVar("Result")
+# With more distinct scores, the lines of resamples are fitted to pools of them.
+_MOST_REFITTED = 2000
 
 
 class ProbabilityStatistic(RankingStatistic):
@@ -66,18 +68,16 @@ class ProbabilityStatistic(RankingStatistic):
 
     def gradient(self) -> Array:
         forecasts = self.forecasts
-        slopes = np.empty((2, len(forecasts.scores)))
 
-        @np.errstate(all="ignore")
-        def fill(at: slice) -> None:
+        def slopes_at(at: slice) -> tuple[Array, Array]:
             part = forecasts.stretch(at)
-            for side, rows, effects in zip(slopes[:, at], part[1:], self.effects(part), strict=True):
-                side[:] = effects
-                if not np.isfinite(side.sum()):
-                    side[~np.isfinite(side) & (rows == 0)] = 0
+            positive, negative = (
+                each if np.isfinite(each.sum()) else np.where(np.isfinite(each) | (rows > 0), each, 0.0)
+                for each, rows in zip(self.effects(part), part[1:], strict=True)
+            )
+            return positive, negative
 
-        in_parallel(fill, blocks(len(forecasts.scores)))
-        return slopes.ravel()
+        return in_cells(len(forecasts.scores), slopes_at)
 
     def at(self, counts: Array) -> Array:
         return np.asarray(self.metric(Forecasts.of_cells(self.ranking.counts.scores, counts), **self.options))
@@ -212,13 +212,17 @@ class EceStatistic(ProbabilityStatistic):
 
     @cached_property
     def moments(self) -> Moments:
-        def noise(f: Forecasts) -> Array:
-            return probabilities.sums_in_bins(f.scores, outcome_noise(f, self.unseen_weights), **self.options)
+        def noise(f: Forecasts, weights: Array | float = 1.0) -> Array:
+            return probabilities.sums_in_bins(f.scores, outcome_noise(f, weights), **self.options)
 
-        weighted = isinstance(self.unseen_weights, np.ndarray)
-        variances = (
-            noise(self.forecasts) if weighted else np.sum(self.stream(noise), axis=0)
-        ) / self.denominator**2
+        if isinstance(self.unseen_weights, np.ndarray):
+            whole, weights = self.forecasts, self.unseen_weights.reshape(2, -1)
+            parts = in_parallel(
+                lambda at: noise(whole.stretch(at), weights[:, at]), blocks(len(whole.scores))
+            )
+        else:
+            parts = self.stream(noise)
+        variances = np.sum(parts, axis=0) / self.denominator**2
         return with_noise_in_bins(
             super().moments, self.gaps / self.denominator, variances * self.design_effect
         )
@@ -245,19 +249,22 @@ class LineStatistic(ProbabilityStatistic):
         return self.metric is recalibration.calibration_slope or self.options["joint"]
 
     def evaluate(self) -> float:
-        self.line = recalibration.Line(nan, nan)
+        self.line, self._terms = recalibration.Line(nan, nan), recalibration.LikelihoodTerms(*[nan] * 6)
         if any(self.ranking.class_rows):
-            self.line = recalibration.fit_streamed_line(self.stream, self.free_slope)
+            self.line, self._terms = recalibration.fit_streamed_line(self.stream, self.free_slope)
         return float(self.line[self.metric is recalibration.calibration_slope])
 
     def at(self, counts: Array) -> Array:
         forecasts = Forecasts.of_cells(self.ranking.counts.scores, counts)
-        line = recalibration.fit_line(forecasts, self.free_slope, self.line if isfinite(self.value) else None)
+        near = self.line if isfinite(self.value) else None
+        if near and counts.ndim > 1 and len(forecasts.scores) > _MOST_REFITTED:
+            forecasts = recalibration.in_pools(forecasts, self._pools)
+        line = recalibration.fit_line(forecasts, self.free_slope, near)
         return np.asarray(line[self.metric is recalibration.calibration_slope])
 
     @cached_property
-    def _terms(self) -> recalibration.LikelihoodTerms:
-        return recalibration.likelihood_terms(self.line, self.stream)
+    def _pools(self) -> Array:
+        return recalibration.narrow_pools(self.ranking.counts.scores, self.line, self._terms)
 
     @cached_property
     @np.errstate(all="ignore")

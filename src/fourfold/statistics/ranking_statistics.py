@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from fourfold.blocks import blocks, in_parallel
+from fourfold.blocks import BLOCK, blocks, in_parallel
 from fourfold.counting.packed_scores import PackedScores
 from fourfold.counting.ranking import Ranking
 from fourfold.counting.score_counts import sweep_of
@@ -30,6 +30,7 @@ from fourfold.intervals.rankings import (
 from fourfold.intervals.resampling import batch_sizes, percentiles, redrawer
 from fourfold.intervals.sample import Sample, Spread, bessel
 from fourfold.intervals.statistic import Statistic
+from fourfold.intervals.three_moment import ClusterSizes
 from fourfold.intervals.unseen import Unseen, effect_sums
 from fourfold.wording import amount, and_more, equation, figure
 
@@ -71,7 +72,11 @@ class RankingStatistic(Statistic):
 
     @np.errstate(all="ignore")
     def gradient(self) -> Array:
-        return np.concatenate(self.slopes(self.ranking.counts.sweep))
+        sweep = self.ranking.counts.sweep
+        if len(sweep.tp) <= BLOCK or not self.streamed or isinstance(self.ranking, PackedScores):
+            return np.concatenate(self.slopes(sweep))
+        slopes = self._slopes_of_stretches()
+        return in_cells(len(sweep.tp), lambda at: slopes(sweep.stretch(at)))
 
     @cached_property
     def _spreads(self) -> tuple[Spread, Spread, Unseen]:
@@ -82,7 +87,8 @@ class RankingStatistic(Statistic):
         gradient, sample = self.gradient(), self.sample
         spread = sample.spread(gradient)
         of_rows = spread if sample.clusters is None else sample.unclustered.spread(gradient)
-        gradient *= self.unseen_weights
+        if isinstance(weights := self.unseen_weights, np.ndarray):
+            gradient *= weights
         return spread, of_rows, self.unseen_among(gradient)
 
     @cached_property
@@ -154,16 +160,15 @@ class RankingStatistic(Statistic):
         """Kish's effective numbers of positives and negatives, or of their clusters."""
         if isinstance(self.ranking, PackedScores):
             return self.ranking.class_rows
-        return self.sample.effective_size(self._marks(0)), self.sample.effective_size(self._marks(1))
-
-    def _marks(self, side: int) -> Array:
-        return np.repeat(np.eye(2)[side], len(self.ranking.counts.scores))
+        return self.ranking.class_sizes
 
     @property
     def exposure(self) -> Array | None:
-        """The scarcer class sets the uncertainty, and may lie in very few of the clusters."""
-        positives, negatives = self.class_sizes
-        return self._marks(int(negatives < positives))
+        return self.ranking.counts.in_scarcer_class
+
+    @cached_property
+    def cluster_sizes(self) -> ClusterSizes:
+        return super().cluster_sizes if self.exposure is None else self.ranking.counts.cluster_sizes
 
     def working(self) -> list[str]:
         filled = f"{figure(self.numerator)} / {amount(self.denominator)}"
@@ -175,14 +180,7 @@ class AucStatistic(RankingStatistic):
 
     def gradient(self) -> Array:
         sweep = self.ranking.counts.sweep
-        slopes = np.empty((2, len(sweep.tp)))
-
-        @np.errstate(all="ignore")
-        def fill(at: slice) -> None:
-            slopes[0, at], slopes[1, at] = self.slopes(sweep.stretch(at))
-
-        in_parallel(fill, blocks(len(sweep.tp)))
-        return slopes.ravel()
+        return in_cells(len(sweep.tp), lambda at: self.slopes(sweep.stretch(at)))
 
     @property
     def draws_its_sample(self) -> bool:
@@ -216,20 +214,18 @@ class AveragePrecisionStatistic(RankingStatistic):
     metric = formulas.average_precision
 
     @cached_property
-    def _shifts(self) -> dict[float, Array]:
-        """Each stretch's two sums of `precision_shifts`, by the rows flagged at its end."""
-        return dict(
-            self.ranking.map_sweeps(
-                lambda sweep: (
-                    rows_flagged(sweep),
-                    np.array([shift.sum() for shift in formulas.precision_shifts(sweep)[1:]]),
-                )
-            )
-        )
+    def _shifts(self) -> tuple[list[float], Array]:
+        """For each stretch: the rows flagged at its end, and its two sums of `precision_shifts`."""
+
+        def of_stretch(sweep: Sweep) -> tuple[float, list[float]]:
+            return rows_flagged(sweep), [shift.sum() for shift in formulas.precision_shifts(sweep)[1:]]
+
+        ends, sums = zip(*self.ranking.map_sweeps(of_stretch), strict=True)
+        return list(ends), np.array(sums)
 
     def _slopes_of_stretches(self) -> Callable[[Sweep], tuple[Array, Array]]:
-        sums = np.array(list(self._shifts.values()))
-        below = dict(zip(self._shifts, sums[::-1].cumsum(axis=0)[::-1] - sums, strict=True))
+        ends, sums = self._shifts
+        below = dict(zip(ends, sums[::-1].cumsum(axis=0)[::-1] - sums, strict=True))
         return lambda sweep: formulas.average_precision_gradient(
             sweep, self.value, below[rows_flagged(sweep)]
         )
@@ -247,9 +243,14 @@ class AveragePrecisionStatistic(RankingStatistic):
     def bias(self) -> float:
         """About how much too high the value runs: each positive counts itself in its own precision."""
         if isinstance(self.ranking, PackedScores):
-            return float(sum(sums[0] for sums in self._shifts.values()) / self.denominator)
-        weights = self.sample.row_weights[: len(self.ranking.scores)]
-        return float(dot(formulas.precision_shifts(self.ranking.sweep)[1], weights) / self.denominator)
+            return float(self._shifts[1][:, 0].sum() / self.denominator)
+        sweep, squares = self.ranking.sweep, self.ranking.weights.squares
+
+        def of_stretch(at: slice) -> float:
+            weights = squares[at] / (sweep.positives[at] + 1e-300)
+            return float(dot(formulas.precision_shifts(sweep.stretch(at))[1], weights))
+
+        return float(sum(in_parallel(of_stretch, blocks(len(sweep.tp)))) / self.denominator)
 
     @np.errstate(all="ignore")
     def working(self) -> list[str]:
@@ -275,18 +276,34 @@ class KsStatistic(RankingStatistic):
     metric = formulas.ks
     combine = max
 
+    @cached_property
+    def _at_best(self) -> tuple[int, Array, Array]:
+        """At the best threshold: the distinct scores that it flags, its table, and the gradient there."""
+
+        def best(sweep: Sweep) -> tuple[float, int, int, Array]:
+            gaps = abs(formulas.rate_gaps(sweep))
+            at = int(gaps.argmax())
+            tp, fp = sweep.tp[at], sweep.fp[at]
+            return (
+                gaps[at],
+                at,
+                len(gaps),
+                np.array([tp, sweep.all_positives - tp, fp, sweep.all_negatives - fp]),
+            )
+
+        gaps, places, lengths, tables = zip(*self.ranking.map_sweeps(best), strict=True)
+        at = int(np.argmax(gaps))
+        with np.errstate(all="ignore"):
+            gradient = np.concatenate(self.slopes(sweep_of(tables[at])))
+        return sum(lengths[:at]) + places[at] + 1, tables[at], gradient
+
+    def gradient(self) -> Array:
+        flagged, _, gradient = self._at_best
+        return gradient.repeat([flagged, len(self.ranking.counts.scores) - flagged] * 2)
+
     def stream_moments(self) -> tuple[Spread, Unseen]:
         """The variance is that of the two-by-two table at the best threshold."""
-
-        def best(sweep: Sweep) -> tuple[float, float, float]:
-            gaps = abs(formulas.rate_gaps(sweep))
-            at = gaps.argmax()
-            return gaps[at], sweep.tp[at], sweep.fp[at]
-
-        _, tp, fp = max(self.ranking.map_sweeps(best), key=lambda found: found[0])
-        positives, negatives = self.ranking.class_rows
-        cells = np.array([tp, positives - tp, fp, negatives - fp])
-        gradient = np.concatenate(self.slopes(sweep_of(cells)))
+        _, cells, gradient = self._at_best
         return Sample(cells, cells, np.array([0, 0, 1, 1])).spread(gradient), Unseen.among(gradient)
 
     def unseen_among(self, effects: Array) -> Unseen:
@@ -300,13 +317,24 @@ class KsStatistic(RankingStatistic):
 
     def working(self) -> list[str]:
         counts = self.ranking.counts
-        sweep = counts.sweep
-        at = abs(formulas.rate_gaps(sweep)).argmax()
+        sweep, at = counts.sweep, self._at_best[0] - 1
         rates = (
             f"{amount(hits[at])} / {amount(size)}" for hits, size in zip(sweep[2:4], sweep[4:], strict=True)
         )
         filled = "|{} - {}|, at {}".format(*rates, self.scale.condition_at(counts.scores[at]))
         return equation("ks", self.metric.text, filled, figure(self.value))
+
+
+def in_cells(scores: int, slopes_at: Callable[[slice], tuple[Array, Array]]) -> Array:
+    """A gradient, from the slopes of the positives and of the negatives in each block of the scores."""
+    gradient = np.empty((2, scores))
+
+    @np.errstate(all="ignore")
+    def fill(at: slice) -> None:
+        gradient[0, at], gradient[1, at] = slopes_at(at)
+
+    in_parallel(fill, blocks(scores))
+    return gradient.ravel()
 
 
 def rows_flagged(sweep: Sweep) -> float:

@@ -12,6 +12,7 @@ from fourfold.formulas import per_class, ranking
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.corrected_rates import mean
 from fourfold.formulas.metric import Metric
+from fourfold.inputs.numbers import Weights
 from fourfold.samples.reader_sample import Readings
 
 
@@ -67,7 +68,7 @@ def _left_out(
     weights = rows.weights_or_ones().totals
     if cut is None:
         order = ScoreOrder(rows.scores, rows.is_positive)
-        sweep = sweep_of(order.sums(weights))
+        sweep = sweep_of(order.sums(Weights.of_rows(weights)).totals)
         value = float(metric(sweep))
         gradient = np.concatenate(ranking.auc_gradient(sweep, value))[order.cell_of_each_row()]
     else:

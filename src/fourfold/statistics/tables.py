@@ -47,7 +47,7 @@ _DICE = per_class.f1, two_raters.positive_agreement
 class TableStatistic(Statistic):
     def __init__(self, metric: Metric, table: CountTable) -> None:
         self.metric, self.table = metric, table
-        self.value = float(self.evaluate(table.cells if table.prevalence is None else table.shown))
+        self.value = float(self.evaluate(table.shown))
 
     @abstractmethod
     def evaluate(self, cells: Cells) -> Any: ...

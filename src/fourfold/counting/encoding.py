@@ -124,7 +124,7 @@ def distinct_and_places(array: Array) -> tuple[Array, Array]:
     if len(_distinct(array[:BLOCK])) <= BLOCK // 2:
         values = _distinct(np.concatenate(in_parallel(lambda at: _distinct(array[at]), blocks(len(array)))))
         if len(values) <= BLOCK:
-            return values, filled(len(array), np.intp, lambda at: values.searchsorted(array[at]))
+            return values, _places_among(values, array)
     shift = len(array).bit_length()
     if array.dtype.kind != "i" or int(array.max()) - int(low := array.min()) >> 63 - shift:
         return np.unique(array, return_inverse=True)
@@ -139,6 +139,16 @@ def distinct_and_places(array: Array) -> tuple[Array, Array]:
     is_first = np.append(True, (keys[1:] ^ keys[:-1]) >> shift > 0)
     places[rows] = is_first.cumsum() - 1
     return array.take(rows[is_first]), places
+
+
+def _places_among(values: Array, array: Array) -> Array:
+    """A few whole numbers mostly differ in their last bits. A look-up by those is quicker than a search."""
+    if array.dtype in (np.int64, np.uint64) and len(array) > 4 * BLOCK:
+        last_bits, places = 16 * BLOCK - 1, np.empty(16 * BLOCK, np.intp)
+        places[values & last_bits] = np.arange(len(values))
+        if (values[places[values & last_bits]] == values).all():
+            return filled(len(array), np.intp, lambda at: places.take((array[at] & last_bits).view(np.int64)))
+    return filled(len(array), np.intp, lambda at: values.searchsorted(array[at]))
 
 
 def _encode_by_sorting(array: Array) -> Coded:

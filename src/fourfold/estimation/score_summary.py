@@ -10,8 +10,9 @@ from fourfold.estimation.calibration_tables import calibration_table
 from fourfold.estimation.clustered_positives import cluster_notes
 from fourfold.estimation.doubts import notes_of, reversed_scores, selected_truth
 from fourfold.estimation.of_scores import score_estimate
+from fourfold.estimation.of_tables import table_estimate
 from fourfold.estimation.table_summary import table_estimates, table_notes
-from fourfold.formulas import ranking
+from fourfold.formulas import per_class, ranking
 from fourfold.formulas.metric import in_summary
 from fourfold.inputs.score_scale import ScoreScale, threshold_text
 from fourfold.intervals.interval import DEFAULT_SPEC, IntervalSpec
@@ -46,6 +47,13 @@ def score_estimates(sample: ScoreSample, threshold: Any = None) -> Iterator[Esti
     yield from threshold_free_estimates(sample)
     if (threshold := sample.default_threshold if threshold is None else threshold) is not None:
         yield from table_estimates(sample.at(threshold))
+
+
+def headline_estimates(sample: ScoreSample, threshold: Any) -> list[Estimate]:
+    """The few of `score_estimates` that a report shows for each group."""
+    table, rates = sample.at(threshold), (per_class.recall, per_class.specificity, per_class.precision)
+    areas = [score_estimate(sample, metric) for metric in (ranking.auc, ranking.average_precision)]
+    return areas + [table_estimate(table, metric) for metric in rates]
 
 
 def score_summary(sample: ScoreSample, spec: IntervalSpec, threshold: Any = None) -> Summary:

@@ -230,7 +230,7 @@ def odds_ratio(t: Tally) -> Any:
 
 def pooled(t: Tally, classes: Array) -> Tally:
     """The four counts summed over some classes: one class's own, or the micro average's."""
-    return Tally(*(t.total(part * classes) for part in t))
+    return Tally(*t.total(np.array((t.tp, t.fp, t.fn, t.tn)) * classes))
 
 
 @np.errstate(all="ignore")

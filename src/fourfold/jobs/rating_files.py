@@ -67,8 +67,10 @@ class RatingFile:
         """The distinct ratings that were read as text."""
         import polars as pl
 
+        from fourfold.counting.polars_values import distinct
+
         texts = [
-            frame[name].unique().cast(pl.String)
+            distinct(frame[name]).cast(pl.String)
             for name in columns
             if not (frame[name].dtype.is_numeric() or frame[name].dtype.is_nested())
         ]
@@ -123,10 +125,17 @@ class RatingFile:
         )
 
     def sample(self, names: list[str]) -> dict[str, list[str | None]]:
-        frame = self.reading.read(self.file, [], keys=names, header=self.header is not False)
-        size = max(min(SAMPLE, _MOST_SAMPLED_CELLS // len(names)), 50)
-        rows = frame.gather_every(max(len(frame) // size, 1))
-        return {name: rows[name].to_list() for name in names}
+        """Evenly spaced rows. It takes a reading of the whole file."""
+        if (key := tuple(names)) not in self._samples:
+            frame = self.reading.read(self.file, [], keys=names, header=self.header is not False)
+            size = max(min(SAMPLE, _MOST_SAMPLED_CELLS // len(names)), 50)
+            rows = frame.gather_every(max(len(frame) // size, 1))
+            self._samples[key] = {name: rows[name].to_list() for name in names}
+        return self._samples[key]
+
+    @cached_property
+    def _samples(self) -> dict[tuple[str, ...], dict[str, list[str | None]]]:
+        return {}
 
     def names(self, *known: str | None) -> list[str]:
         """The columns. Those that are `known` tell which row is the header."""

@@ -16,7 +16,7 @@ from fourfold.formulas.base_rates import class_factors, gradient_before_moving
 from fourfold.formulas.tally import FOUR_CELLS, Cells, Tally
 from fourfold.inputs.classes import Classes
 from fourfold.inputs.numbers import Weights
-from fourfold.intervals.sample import Sample
+from fourfold.intervals.sample import Clusters, Sample
 from fourfold.samples.one_class import ClassEntries, OneClassClusters
 from fourfold.wording import listing
 
@@ -123,8 +123,14 @@ class CountTable:
         """A two-class table, a mark on this class in it, and the label that its estimates carry."""
         label = self.classes.labels[number]
         if self.cells.classes != 2:
-            return self._against_rest(number), np.arange(2) == 1, label
+            if number not in self._of_classes:
+                self._of_classes[number] = self._against_rest(number)
+            return self._of_classes[number], np.arange(2) == 1, label
         return self, np.arange(2) == number, None if label == self.classes.positive else label
+
+    @cached_property
+    def _of_classes(self) -> "dict[int, CountTable]":
+        return {}
 
     def _against_rest(self, number: int) -> "CountTable":
         """The two-class table of one class, which becomes class 1."""
@@ -138,7 +144,11 @@ class CountTable:
         cells = Cells(*FOUR_CELLS, weights.totals, 2)
         if self.cluster is None:
             return CountTable(_REST_AND_ONE, cells, weights)
-        return _ClassInClusters(_REST_AND_ONE, cells, weights, self.cluster, whole=self, number=number)
+        clusters = self.layout.sample.clusters
+        assert clusters is not None
+        return _ClassInClusters(
+            _REST_AND_ONE, cells, weights, self.cluster, whole=clusters, entries=self.class_entries.of(number)
+        )
 
     @cached_property
     def class_entries(self) -> ClassEntries:
@@ -196,18 +206,13 @@ class CountTable:
 class _ClassInClusters(CountTable):
     """Its four cells are sums. The table of all classes knows what each cluster adds to them."""
 
-    whole: CountTable
-    number: int
+    whole: Clusters
+    entries: tuple[Array, Array]
+    """As `ClassEntries.of` gives them."""
 
     def _sample(self, weights: Weights, places: Array) -> Sample:
-        clusters, (entries, cells) = (
-            self.whole.layout.sample.clusters,
-            self.whole.class_entries.of(self.number),
-        )
-        assert clusters is not None
-        own = clusters.codes[entries], places[cells], clusters.totals[entries]
+        whole, (entries, cells) = self.whole, self.entries
+        own = whole.codes[entries], places[cells], whole.totals[entries]
         return Sample(
-            weights.totals,
-            weights.squares,
-            clusters=OneClassClusters(*own, clusters, entries, int(places[0])),
+            weights.totals, weights.squares, clusters=OneClassClusters(*own, whole, entries, int(places[0]))
         )

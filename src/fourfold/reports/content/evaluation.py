@@ -1,10 +1,12 @@
 """The report on one classifier: what was read, the matrix, the metrics, the notes."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from fourfold.arguments import Label
 from fourfold.errors import without_notes
+from fourfold.estimation.score_summary import headline_estimates
 from fourfold.estimation.table_summary import RARER_POSITIVES
 from fourfold.formulas.readings import SCALES
 from fourfold.inputs.score_scale import ScoreScale, condition
@@ -104,14 +106,23 @@ def scores_report(
         document.sections.append(Section("At other prevalences", [ladder]))
     if scores.sample.grouping:
         cuts = given if isinstance(given, GroupThresholds) else threshold
-        by_group = scores.groups.summary(threshold=cuts, confidence=spec.confidence, method=spec.method)
+        whole = partial(scores.groups.summary, threshold=cuts, confidence=spec.confidence, method=spec.method)
         tables = (
             None if prevalence is None or cuts is None else scores.at_prevalence(prevalence).groups.at(cuts)
         )
-        add_groups(document, by_group, _moved_groups(tables, spec))
+        shown = whole() if cuts is None else _headline(scores, cuts, spec)
+        add_groups(document, shown, _moved_groups(tables, spec), whole)
     if explain:
         add_working(document, [*unlabelled(summary.estimates), *moved], spec)
     return document
+
+
+def _headline(scores: Scores, cuts: Any, spec: IntervalSpec) -> GroupTable:
+    samples = scores.sample.groups
+    found = {
+        group: headline_estimates(each, of_group(cuts, group)) for group, each in samples.members.items()
+    }
+    return GroupTable(samples, found, spec)
 
 
 def add_scale(document: Document, scale: ScoreScale) -> None:

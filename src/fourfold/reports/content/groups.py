@@ -1,6 +1,6 @@
 """Metrics by group, and the gaps between the groups."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, cast
 
@@ -34,8 +34,13 @@ _SHOWN = 5
 TOO_SMALL = "* Too small: it rests on too few rows to say much."
 
 
-def add_groups(document: Document, table: GroupTable, moved: Sequence[GroupTable] = ()) -> None:
-    """`moved` holds single metrics at another prevalence."""
+def add_groups(
+    document: Document,
+    table: GroupTable,
+    moved: Sequence[GroupTable] = (),
+    whole: Callable[[], GroupTable] | None = None,
+) -> None:
+    """`moved` holds single metrics at another prevalence. `whole` gives every metric, if `table` has a few."""
     kinds = dict.fromkeys(_kind_of(each) for each in table.estimates if each.label is None)
     shown: list[tuple[Any, ...]] = [(*kind, None) for kind in _HEADLINE if (*kind, None) in kinds][:_SHOWN]
     if len(kinds) <= _SHOWN + 1 or not shown:
@@ -63,9 +68,13 @@ def add_groups(document: Document, table: GroupTable, moved: Sequence[GroupTable
     def gap_records(of: GroupTable) -> list[Record]:
         return [gap.record(table.spec) | _extremes(gap) for gap in _gaps(of, *moved)]
 
+    def in_full() -> tuple[list[Record], list[Record]]:
+        every = table if whole is None else whole()
+        return list(every), gap_records(every)
+
     document.estimates += records + extra
     document.extras["gaps"] = gap_records(part)
-    document.abridged.append(Abridged(records, lambda: (list(table), gap_records(table))))
+    document.abridged.append(Abridged(records, in_full))
     add_group_facts(document, table.samples)
     document.notes += table.notes
 

@@ -1,8 +1,10 @@
 """Inputs long enough for blocks and threads give what plain code on whole arrays gives."""
 
 import gc
+import pickle
 
 import numpy as np
+import polars as pl
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
@@ -10,7 +12,8 @@ from scipy.stats import binom
 from sklearn import metrics
 
 import fourfold as ff
-from fourfold.counting.encoding import encode
+from fourfold.counting.encoding import distinct_and_places, encode
+from fourfold.counting.ids import encode_ids
 
 ROWS = 200_000
 
@@ -52,6 +55,9 @@ SCORE_FORMS = {
     "distinct": lambda score: score,
     "float32": np.float32,
     "signed, with both zeros": lambda score: logit(score).round(4),
+    "signed float32": lambda score: np.float32(logit(score)),
+    "signed float32, too small to scale": lambda score: np.float32(logit(score) * 1e-30),
+    "all below zero": np.log,
     "one tie longer than a block": lambda score: score.clip(max=0.4),
     "apart only in the last bits": lambda score: 1 + (score * 1e6).round() * 2.0**-52,
     "tiny and huge": lambda score: logit(score) ** 201,
@@ -67,6 +73,9 @@ def test_curves_and_areas_are_those_of_scikit_learn(scored, form, weighted):
     # scikit-learn would round to float32; float64 holds the same scores exactly.
     score = score.astype(float)
     fpr, tpr, thresholds = metrics.roc_curve(truth, score, drop_intermediate=False, **given)
+    assert scores.average_precision().value == pytest.approx(
+        metrics.average_precision_score(truth, score, **given), rel=1e-10
+    )
     roc = scores.roc()
     np.testing.assert_array_equal(roc.threshold, thresholds)
     np.testing.assert_allclose([roc.fpr, roc.tpr], [fpr, tpr], rtol=1e-10)
@@ -151,3 +160,75 @@ def test_bands_give_the_limits_of_every_score_at_another_prevalence(share, preva
     monkeypatch.setattr("fourfold.statistics.moved_precision.BLOCK", ROWS)
     full = found()
     assert limits == pytest.approx([full.low, full.high, full.se], abs=0.05 * full.se)
+
+
+@pytest.mark.parametrize("classes", [1, 2, 3, 5, 15, 16])
+@pytest.mark.parametrize("rows", [16_385, 524_291])
+def test_few_classes_are_counted_as_one_by_one(classes, rows):
+    truth, predicted = np.random.default_rng(5).integers(classes, size=(2, rows))
+    expected = np.zeros((classes, classes), int)
+    np.add.at(expected, (truth, predicted), 1)
+    counts = ff.Confusion(truth, predicted, labels=range(classes)).to_numpy()
+    np.testing.assert_array_equal(counts, expected)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.array([-(2**62), -1, 7, 2**40]),
+        np.array([3, 3 + 2**20, 3 + 2**40]),
+        np.array([5, 2**63 + 9], np.uint64),
+        np.arange(-50_000, 50_000) * 977,
+        np.arange(-50_000, 50_000) * 2**46,
+        np.arange(-50_000, 50_000, dtype=np.int32) * 40_000,
+    ],
+)
+def test_distinct_numbers_and_their_places_are_those_of_numpy(values):
+    column = np.random.default_rng(6).choice(values, 2 * ROWS)
+    for found, expected in zip(
+        distinct_and_places(column), np.unique(column, return_inverse=True), strict=True
+    ):
+        np.testing.assert_array_equal(found, expected)
+
+
+@pytest.mark.parametrize("scale", [1, 999_983])
+@pytest.mark.parametrize("last", ["7", "007", "+7", "-7", "7.0", "x7", "9" * 19])
+def test_ids_keep_their_spelling(scale, last):
+    texts = [*map(str, np.random.default_rng(7).integers(90_000, size=ROWS) * scale), "7", last]
+    codes, values, _ = encode_ids(pl.Series(texts), "`cluster=`")
+    assert np.array(pickle.loads(pickle.dumps(values)))[codes].tolist() == texts
+    assert len(np.unique(codes)) == len(set(texts))
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_clustered_standard_errors_are_the_sandwich_of_statsmodels(scored, weighted):
+    rng = np.random.default_rng(8)
+    truth, score = (np.tile(column, 3) for column in scored)
+    # Each cluster has three copies of a few rows.
+    cluster = np.tile(rng.integers(50_000, size=ROWS), 3)
+    weights = rng.uniform(0.5, 2, 3 * ROWS) if weighted else np.ones(3 * ROWS)
+    scores = ff.Scores(truth, score, cluster=cluster, sample_weight=weights if weighted else None)
+    means = {scores.brier(): (truth - score) ** 2, scores.at(0.5).accuracy(): truth == (score >= 0.5)}
+    for found, amounts in means.items():
+        model = sm.WLS(amounts * 1.0, np.ones(3 * ROWS), weights)
+        fit = model.fit(cov_type="cluster", cov_kwds={"groups": cluster})
+        assert (found.value, found.se) == pytest.approx((fit.params[0], fit.bse[0]), rel=1e-9)
+
+
+@pytest.mark.parametrize("metric", ["auc", "average_precision", "ks", "log_loss", "calibration_slope"])
+def test_equal_weights_give_the_figures_of_plain_rows(scored, metric):
+    plain, weighted = (
+        getattr(ff.Scores(*scored, sample_weight=w), metric)() for w in (None, np.full(ROWS, 3.0))
+    )
+    assert list(weighted.interval()) == pytest.approx(list(plain.interval()), abs=1e-3 * plain.se)
+
+
+@pytest.mark.parametrize("spread", [0.01, 1, 5])
+def test_a_resample_in_pools_has_the_line_of_statsmodels(scored, spread):
+    truth, score = scored[0][:20_000], expit(spread * logit(scored[1][:20_000]))
+    order = np.argsort(-score)
+    times = np.random.default_rng(9).poisson(size=len(score))
+    cells = np.append((times * truth)[order], (times * ~truth)[order]) * 1.0
+    fit = sm.GLM(truth, sm.add_constant(logit(score)), sm.families.Binomial(), freq_weights=times).fit()
+    slope = ff.Scores(truth, score).calibration_slope()
+    assert slope.statistic.at(cells[None])[0] == pytest.approx(fit.params[1], abs=0.02 * slope.se)

@@ -1,7 +1,7 @@
 """Count how often each combination of raw values occurs."""
 
 from collections.abc import Sequence
-from math import prod
+from math import log, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,8 @@ from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.numbers import Weights
 
-_COUNTED_APART = 9
-"""For so few cells, a pass for each is quicker than one `bincount`."""
+_MOST_BINS = 1 << 14
+"""So many stay in cache."""
 
 
 class Counts(NamedTuple):
@@ -42,7 +42,9 @@ def _count_keys(codes: list[Array], shape: list[int], weights: Weights | None) -
         raise InputError(
             "The columns have too many different values to be counted together. Use fewer groups."
         )
-    if weights is None and rows > FEW_ROWS and size <= min(BLOCK, rows):
+    if weights is None and shape == [2, 2]:
+        counts = _count_two_by_two(*codes)
+    elif weights is None and rows > FEW_ROWS and size <= min(BLOCK, rows):
         counts = _count_in_blocks(codes, shape)
     elif weights is None and size > rows > BLOCK:
         occurring, counts = _count_by_sorting(codes, shape)
@@ -75,6 +77,11 @@ def _count_by_sorting(codes: list[Array], shape: list[int]) -> tuple[Array, Arra
     return keys[starts], np.diff(starts, append=len(keys))
 
 
+def _count_two_by_two(first: Array, second: Array) -> Array:
+    ones, others, both = (int(np.count_nonzero(each)) for each in (first, second, first & second))
+    return np.array([len(first) - ones - others + both, others - both, ones - both, both])
+
+
 def _count_in_blocks(codes: list[Array], shape: list[int]) -> Array:
     size = prod(shape)
 
@@ -82,17 +89,23 @@ def _count_in_blocks(codes: list[Array], shape: list[int]) -> Array:
         part = [column[block] for column in codes]
         if size >= 256:
             return np.bincount(_keys(part, shape, np.intp), minlength=size)
-        keys = _keys(part, shape, np.uint8)
-        if size <= _COUNTED_APART:
-            return np.array([np.count_nonzero(keys == key) for key in range(size)])
-        # Two one-byte keys read as one number halve the counting.
-        even = len(keys) // 2 * 2
-        pairs = np.bincount(keys[:even].view(np.uint16), minlength=256 * size).reshape(size, 256)[:, :size]
-        counts: Array = pairs.sum(axis=0) + pairs.sum(axis=1) + np.bincount(keys[even:], minlength=size)
-        return counts
+        return _count_bytes(_keys(part, shape, np.uint8), size)
 
-    parts = light_passes(count, blocks(len(codes[0]), 4 * BLOCK), len(codes[0]))
+    parts = light_passes(count, blocks(len(codes[0]), 8 * BLOCK), len(codes[0]))
     return np.asarray(sum(parts))
+
+
+def _count_bytes(keys: Array, size: int) -> Array:
+    """Several keys are read as the digits of one number, which divides the counting by as many."""
+    digits = max(1, int(log(min(_MOST_BINS, len(keys) / 16), max(size, 2))))
+    whole = len(keys) // digits * digits
+    numbers = _keys(list(keys[:whole].reshape(digits, -1)), [size] * digits, np.uint16)
+    bins, counts = np.bincount(numbers, minlength=size**digits), np.bincount(keys[whole:], minlength=size)
+    for _ in range(digits):
+        grid = bins.reshape(size, -1)
+        counts += grid.sum(axis=1)
+        bins = grid.sum(axis=0)
+    return counts
 
 
 def merge(parts: Sequence[Counts]) -> Counts:

@@ -1,11 +1,14 @@
 """Rank unweighted scores with one sort of plain integers.
 
 NumPy sorts values several times faster than it finds their order, so each row becomes one integer:
-the score's bits, shifted up, with the class in the lowest bit. The shift drops the sign, so scores
-below zero are kept apart, after the others. Rising keys are falling scores. Nothing is rounded.
+the score's bits, shifted up, with the class in the lowest bit. Rising keys are falling scores. Nothing is rounded.
+
+The shift drops the sign. Where that is needed, the scores are first scaled by a power of two to lie under 2,
+which frees the highest bit of their exponent instead.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
 from threading import Lock
@@ -13,7 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from fourfold.blocks import BLOCK, blocks, in_parallel, light_passes, sort_in_place
+from fourfold.blocks import BLOCK, blocks, filled, in_parallel, light_passes, sort_in_place
 from fourfold.counting.score_counts import ScoreCounts, ScoredRows
 from fourfold.counting.score_order import classes_of
 from fourfold.formulas.arrays import Array
@@ -23,34 +26,77 @@ from fourfold.formulas.tally import FOUR_CELLS
 from fourfold.inputs.numbers import Weights
 
 Result = TypeVar("Result")
-_KEY_TYPES: dict[int, np.dtype[Any]] = {4: np.dtype(np.uint32), 8: np.dtype(np.uint64)}
 _COUNTING = np.arange(2.0 * BLOCK + 1)
 _ONES, _ZEROS = np.ones(2 * BLOCK), np.zeros(2 * BLOCK)
 
 
-def _pack(scores: Array, is_positive: Array, below_zero: bool, keys: Array) -> None:
-    bits = scores.view(keys.dtype)
-    if not below_zero:
-        bits = np.invert(bits, out=keys)
-    np.add(bits, bits, out=keys)
+class _Format(NamedTuple):
+    """Of the keys of one float type."""
+
+    key: np.dtype[Any]
+    signed_key: np.dtype[Any]
+    score: np.dtype[Any]
+    sign_bit: int
+    largest: float
+    """Scores of both signs must lie under twice this."""
+
+
+_FORMATS = {
+    4: _Format(np.dtype(np.uint32), np.dtype(np.int32), np.dtype(np.float32), 1 << 31, 2.0**64),
+    8: _Format(np.dtype(np.uint64), np.dtype(np.int64), np.dtype(np.float64), 1 << 63, 2.0**512),
+}
+
+
+def _pack(scores: Array, is_positive: Array, keys: Array) -> bool:
+    np.invert(scores.view(keys.dtype), keys)
+    keys += keys
     keys |= is_positive
+    return True
 
 
-def _unpack(keys: Array, below_zero: bool) -> Array:
-    bits = keys >> 1
-    # One step inverts the bits again, or sets the sign.
-    sign = 1 << 8 * keys.itemsize - 1
-    bits ^= sign if below_zero else sign - 1
-    return bits.view(f"f{keys.itemsize}")
+@np.errstate(under="raise")
+def _pack_signed(scores: Array, is_positive: Array, keys: Array) -> bool:
+    """False if some score is too large or too small to be scaled exactly."""
+    form = _FORMATS[keys.itemsize]
+    if not -form.largest < scores[scores.argmin()] <= scores[scores.argmax()] < form.largest:
+        return False
+    try:
+        bits = np.multiply(scores, -1 / form.largest, keys.view(form.score)).view(form.signed_key)
+    except FloatingPointError:
+        return False
+    # As whole numbers with the sign of the floats, so that -0.0 is 0.
+    below_zero = bits >> 8 * keys.itemsize - 1
+    bits += bits
+    bits ^= below_zero
+    bits -= below_zero
+    keys ^= form.sign_bit
+    keys |= is_positive
+    return True
 
 
-class _Stretch(NamedTuple):
+def _unpack(keys: Array, signed: bool) -> Array:
+    form, bits = _FORMATS[keys.itemsize], keys >> 1
+    if not signed:
+        bits ^= form.sign_bit - 1
+        return bits.view(form.score)
+    whole = form.sign_bit // 2 - bits.view(form.signed_key)
+    return np.asarray(np.copysign(abs(whole).view(form.score) * form.largest, whole.view(form.score)))
+
+
+@dataclass(eq=False, slots=True)
+class _Stretch:
     """Sorted keys that split no tie: about a block of them, or a single score however frequent."""
 
     keys: Array
-    below_zero: bool
     positives_before: int = 0
     negatives_before: int = 0
+    _has_ties: bool | None = None
+
+    def has_ties(self) -> bool:
+        if self._has_ties is None:
+            changes = self.keys[1:] ^ self.keys[:-1]
+            self._has_ties = len(changes) > 0 and changes.item(changes.argmin()) < 2
+        return self._has_ties
 
     def cells(self) -> tuple[Array, Array, Array, Array]:
         """For each distinct score: a key, its positives, its negatives, and the rows down to it."""
@@ -59,16 +105,11 @@ class _Stretch(NamedTuple):
             positives, rows = np.array([[_count_positives(keys)], [len(keys)]], dtype=float)
             return keys[:1], positives, rows - positives, rows
         positives, flagged = classes_of(keys).astype(float), _COUNTING[1 : len(keys) + 1]
-        changes = (keys[1:] ^ keys[:-1]) > 1
-        if np.count_nonzero(changes) == len(changes):
+        if not self.has_ties():
             return keys, positives, 1.0 - positives, flagged
-        ends = np.append(changes, True).nonzero()[0]
+        ends = np.append((keys[1:] ^ keys[:-1]) > 1, True).nonzero()[0]
         positives, flagged = _rises(_running(positives)[ends]), flagged[ends]
         return keys[ends], positives, _rises(flagged) - positives, flagged
-
-    def forecasts(self) -> Forecasts:
-        keys, positives, negatives, _ = self.cells()
-        return Forecasts(_unpack(keys, self.below_zero).astype(float, copy=False), positives, negatives)
 
     def sweep(self, all_positives: int, all_negatives: int) -> tuple[Array, Sweep]:
         """A key for each distinct score, and the sweep down them."""
@@ -82,8 +123,7 @@ class _Stretch(NamedTuple):
         if len(keys) > 2 * BLOCK:
             return self.sweep(all_positives, all_negatives)[1]
         at = classes_of(keys).nonzero()[0]
-        found, changes = len(at), keys[1:] ^ keys[:-1]
-        if not found or not len(changes) or changes[changes.argmin()] > 1:
+        if not (found := len(at)) or not self.has_ties():
             positives, negatives, tp = _ONES[:found], _ZEROS[:found], _COUNTING[1 : found + 1]
             fp = at - _COUNTING[:found]
         else:
@@ -128,8 +168,6 @@ def _count_positives(keys: Array) -> int:
 
 
 def _cut_between_ties(keys: Array) -> list[Array]:
-    if len(keys) <= BLOCK:
-        return [keys]
     marks = keys[BLOCK::BLOCK]
     starts, ends = keys.searchsorted(marks >> 1 << 1), keys.searchsorted(marks | 1, side="right")
     edges = sorted({0, *starts.tolist(), *ends[ends - starts > BLOCK].tolist(), len(keys)})
@@ -137,38 +175,55 @@ def _cut_between_ties(keys: Array) -> list[Array]:
 
 
 class PackedScores:
-    def __init__(self, scores: Array, is_positive: Array, any_below_zero: bool) -> None:
-        positives = int(np.count_nonzero(is_positive))
-        self.class_rows = positives, len(scores) - positives
-        self._sides = _pack_by_sign(scores, is_positive, any_below_zero)
+    def __init__(self, keys: Array, signed: bool, positives: int) -> None:
+        self._keys, self._signed, self.class_rows = keys, signed, (positives, len(keys) - positives)
         self._sorted: list[_Stretch] = []
         # The sort is in place, so nothing may read the keys while it runs.
         self._lock = Lock()
 
+    @classmethod
+    def of(cls, scores: Array, is_positive: Array, signed: bool) -> "PackedScores | None":
+        """None if scores of both signs span too much to be packed, as infinite ones do."""
+        rows, pack = len(scores), _pack_signed if signed else _pack
+        keys = np.empty(rows, _FORMATS[scores.itemsize].key)
+        if rows <= BLOCK:
+            fits = pack(scores, is_positive, keys)
+        else:
+            fits = all(
+                light_passes(lambda at: pack(scores[at], is_positive[at], keys[at]), blocks(rows), rows)
+            )
+        return cls(keys, signed, int(np.count_nonzero(is_positive))) if fits else None
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return PackedScores, (*self.rows()[:2], self._sides[-1].below_zero)
+        self.sort()
+        return PackedScores, (self._keys, self._signed, self.class_rows[0])
 
     def sort(self) -> list[_Stretch]:
         """It waits until something needs the order, which a mean over rows does not."""
-        with self._lock:
-            if not self._sorted:
-                for side in self._sides:
-                    sort_in_place(side.keys)
-                self._sorted = _stretches_of(self._sides)
+        if not self._sorted:
+            with self._lock:
+                if not self._sorted:
+                    sort_in_place(self._keys)
+                    self._sorted = _stretches_of(self._keys)
         return self._sorted
+
+    def _scores(self, keys: Array) -> Array:
+        return _unpack(keys, self._signed).astype(float, copy=False)
 
     def map_rows(self, work: Callable[[Array, Array], Result]) -> list[Result]:
         """`work` on the scores and the classes of each block of rows, in no particular order."""
-        parts = [(side.keys[at], side.below_zero) for side in self._sides for at in blocks(len(side.keys))]
+        parts = [self._keys[at] for at in blocks(len(self._keys))]
         with self._lock:
             return light_passes(
-                lambda part: work(_unpack(*part), classes_of(part[0])), parts, sum(self.class_rows)
+                lambda keys: work(_unpack(keys, self._signed), classes_of(keys)), parts, len(self._keys)
             )
 
     def map_positives(self, work: Callable[[Sweep], Result]) -> list[Result]:
         """Like `map_sweeps`, but it may pass over the scores that no positive has."""
         sizes = self.class_rows
-        return light_passes(lambda stretch: work(stretch.sweep_at_positives(*sizes)), self.sort(), sum(sizes))
+        return light_passes(
+            lambda stretch: work(stretch.sweep_at_positives(*sizes)), self.sort(), len(self._keys)
+        )
 
     def map_sweeps(self, work: Callable[[Sweep], Result]) -> list[Result]:
         """`work` on each stretch of the sweep in turn, so that the whole is never held."""
@@ -179,13 +234,18 @@ class PackedScores:
 
         def scored(stretch: _Stretch) -> Result:
             keys, sweep = stretch.sweep(*self.class_rows)
-            return work(_unpack(keys, stretch.below_zero).astype(float, copy=False), sweep)
+            return work(self._scores(keys), sweep)
 
         return in_parallel(scored, self.sort())
 
     def map_forecasts(self, work: Callable[[Forecasts], Result]) -> list[Result]:
         """Like `map_scores`, without the running sums."""
-        return in_parallel(lambda stretch: work(stretch.forecasts()), self.sort())
+
+        def scored(stretch: _Stretch) -> Result:
+            keys, positives, negatives, _ = stretch.cells()
+            return work(Forecasts(self._scores(keys), positives, negatives))
+
+        return in_parallel(scored, self.sort())
 
     @cached_property
     def counts(self) -> ScoreCounts:
@@ -196,16 +256,18 @@ class PackedScores:
         )
 
     def score_range(self) -> tuple[float, float]:
-        first, last = self._sides[0], self._sides[-1]
+        keys = self._keys
         with self._lock:
-            ends = (-1, 0) if self._sorted else (last.keys.argmax(), first.keys.argmin())
-            return _score_at(last, ends[0]), _score_at(first, ends[1])
+            lowest, highest = self._scores(keys[[-1, 0] if self._sorted else [keys.argmax(), keys.argmin()]])
+        return float(lowest), float(highest)
 
     def split_at(self, threshold: float) -> tuple[Array, Array, Weights, None]:
         stretches = self.sort()
-        stretch = next((each for each in stretches if _score_at(each, -1) < threshold), stretches[-1])
+        stretch = next(
+            (each for each in stretches if self._scores(each.keys[-1:])[0] < threshold), stretches[-1]
+        )
         keys, sweep = stretch.sweep(*self.class_rows)
-        flagged = np.count_nonzero(_unpack(keys, stretch.below_zero) >= np.float64(threshold))
+        flagged = np.count_nonzero(self._scores(keys) >= threshold)
         tp = sweep.tp[flagged - 1] if flagged else stretch.positives_before
         fp = sweep.fp[flagged - 1] if flagged else stretch.negatives_before
         cells = np.array([sweep.all_negatives - fp, fp, sweep.all_positives - tp, tp], dtype=float)
@@ -213,52 +275,20 @@ class PackedScores:
 
     def rows(self) -> ScoredRows:
         """Highest score first."""
-        scores = [_unpack(stretch.keys, stretch.below_zero) for stretch in self.sort()]
-        classes = [classes_of(stretch.keys) for stretch in self.sort()]
-        return ScoredRows(np.concatenate(scores), np.concatenate(classes))
+        self.sort()
+        keys, kind = self._keys, _FORMATS[self._keys.itemsize].score
+        return ScoredRows(
+            filled(len(keys), kind, lambda at: _unpack(keys[at], self._signed)), classes_of(keys)
+        )
 
 
-def _score_at(stretch: _Stretch, place: Any) -> float:
-    return float(_unpack(stretch.keys[place, None], stretch.below_zero)[0])
-
-
-def _stretches_of(sides: list[_Stretch]) -> list[_Stretch]:
-    if len(sides) == 1 and len(sides[0].keys) <= BLOCK:
-        return sides
-    parts = [(part, side.below_zero) for side in sides for part in _cut_between_ties(side.keys)]
-    counts = light_passes(lambda part: _count_positives(part[0]), parts[:-1], BLOCK * len(parts))
-    found, passed = accumulate(counts, initial=0), accumulate((len(part) for part, _ in parts), initial=0)
+def _stretches_of(keys: Array) -> list[_Stretch]:
+    if len(keys) <= BLOCK:
+        return [_Stretch(keys)]
+    parts = _cut_between_ties(keys)
+    counts = light_passes(_count_positives, parts[:-1], len(keys))
+    found, passed = accumulate(counts, initial=0), accumulate(map(len, parts), initial=0)
     return [
-        _Stretch(*part, positives, rows - positives)
+        _Stretch(part, positives, rows - positives)
         for part, positives, rows in zip(parts, found, passed, strict=False)
     ]
-
-
-def _pack_by_sign(scores: Array, is_positive: Array, any_below_zero: bool) -> list[_Stretch]:
-    """The keys of the scores of 0 or more, then those of the scores below. Neither is sorted, or empty."""
-    keys = np.empty(len(scores), _KEY_TYPES[scores.itemsize])
-    if len(scores) <= BLOCK and not any_below_zero:
-        _pack(scores, is_positive, False, keys)
-        return [_Stretch(keys, False)]
-    parts = blocks(len(scores))
-    below = [0] * len(parts)
-    if any_below_zero:
-        below = light_passes(lambda block: int(np.count_nonzero(scores[block] < 0)), parts, len(scores))
-    below_before = list(accumulate(below, initial=0))
-    boundary = len(keys) - below_before[-1]
-
-    def pack(number: int) -> None:
-        block_scores, classes = scores[parts[number]], is_positive[parts[number]]
-        start = parts[number].start - below_before[number]
-        if below[number]:
-            negative = block_scores < 0
-            rows, others = negative.nonzero()[0], (~negative).nonzero()[0]
-            _pack(
-                block_scores[rows], classes[rows], True, keys[boundary + below_before[number] :][: len(rows)]
-            )
-            block_scores, classes = block_scores[others], classes[others]
-        _pack(block_scores, classes, False, keys[start : start + len(classes)])
-
-    light_passes(pack, range(len(parts)), len(scores))
-    sides = _Stretch(keys[:boundary], False), _Stretch(keys[boundary:], True)
-    return [side for side in sides if len(side.keys)]

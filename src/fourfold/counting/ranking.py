@@ -17,7 +17,7 @@ Ranking = PackedScores | ScoreCounts
 def lowest_score(scores: Array) -> float:
     """NaN if any score is missing."""
     if len(scores) <= BLOCK:
-        return float(scores[scores.argmin()]) if len(scores) else 0.0
+        return scores.item(scores.argmin()) if len(scores) else 0.0
     parts = blocks(len(scores), 4 * BLOCK)
     return float(np.min(light_passes(lambda block: scores[block].min(), parts, len(scores))))
 
@@ -31,7 +31,8 @@ def rank(rows: ScoredRows, lowest: float, may_wait: bool = False) -> Ranking:
         return ScoreCounts.of(rows)
     if rows.weights is not None:
         return OrderedRows(rows)
-    packed = PackedScores(rows.scores, rows.is_positive, lowest < 0)
+    if (packed := PackedScores.of(rows.scores, rows.is_positive, lowest < 0)) is None:
+        return ScoreCounts.of(rows)
     if not may_wait or len(rows.scores) <= BLOCK // 4:
         packed.sort()
     return packed

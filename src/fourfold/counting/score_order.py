@@ -11,16 +11,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.blocks import BLOCK, blocks, filled, gathered, in_parallel, sort_in_place
+from fourfold.blocks import BLOCK, blocks, filled, gathered, in_parallel, light_passes, sort_in_place
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.ranking import Sweep
 from fourfold.inputs.numbers import Weights
+
+_ONE = np.ones((), np.uint8)
+_TWICE_THE_ROW = np.arange(0, 2 * BLOCK, 2)
 
 
 def classes_of(keys: Array) -> Array:
     """Which keys are those of positives. A key's lowest bit is its class."""
     classes = keys.astype(np.uint8)
-    classes &= 1
+    classes &= _ONE
     return classes.view(bool)
 
 
@@ -51,40 +54,65 @@ class _Stretch(NamedTuple):
         return np.bincount(places, positives), np.bincount(places, negatives)
 
 
+def _sums_through(amounts: Array, places: Array) -> tuple[Array, float]:
+    """The running sum at each of `places`, and the total. It overwrites `amounts`."""
+    if len(amounts) < BLOCK // 16:
+        return np.add.accumulate(amounts, out=amounts).take(places), amounts[-1]
+    # Each sum waits for the one before it. As complex numbers, the even and the odd places run side by side.
+    lanes = np.empty(len(amounts) // 2 * 2 + 4)
+    lanes[0], lanes[1 : len(amounts) + 1], lanes[len(amounts) + 1 :] = 0.0, amounts, 0.0
+    np.add.accumulate(lanes.view(complex), out=lanes.view(complex))
+    return lanes.take(places) + lanes[1:].take(places), lanes[-2] + lanes[-1]
+
+
 class ScoreOrder:
     """The distinct scores, highest first, and each row's cell among them, laid out as in `ScoreCounts`."""
 
     def __init__(self, scores: Array, is_positive: Array) -> None:
         rows = len(scores)
-        self._size, self._row_and_class = rows, (2 << rows.bit_length()) - 1
-        keys = filled(rows, np.int64, lambda block: self._keys(scores, is_positive, block))
+        self._size, self._row_and_class = rows, np.array((2 << rows.bit_length()) - 1)
+        keys = np.empty(rows, np.int64)
+        light_passes(
+            lambda at: self._pack(scores[at], is_positive[at], at.start, keys[at]), blocks(rows), rows
+        )
         sort_in_place(keys)
-        starts = self._settle_close_scores(keys, scores)
-        edges = {rows, *(at + int(starts[at:].argmax()) for at in range(0, rows, BLOCK))}
+        starts, edges = self._settle_close_scores(keys, scores), [0, rows]
+        if rows > BLOCK:
+            edges = sorted({rows, *(at + int(starts[at:].argmax()) for at in range(0, rows, BLOCK))})
         self._stretches = [
             _Stretch(keys[start:end], starts[start:end], int(np.count_nonzero(starts[start:end])), start)
-            for start, end in pairwise(sorted(edges))
+            for start, end in pairwise(edges)
         ]
 
-    def _keys(self, scores: Array, is_positive: Array, block: slice) -> Array:
-        bits = np.subtract(0.0, scores[block], dtype=float).view(np.int64)
-        # As integers, the floats below zero run backwards.
-        spare = bits >> 63
-        spare &= 2**63 - 1
-        bits ^= spare
-        bits &= ~self._row_and_class
-        bits |= np.add(np.arange(2 * block.start, 2 * block.stop, 2), is_positive[block], out=spare)
-        return bits
+    def _pack(self, scores: Array, is_positive: Array, first_row: int, keys: Array) -> None:
+        bits = scores.astype(float, copy=False).view(np.int64)
+        if bits.item(bits.argmin()) < 0:
+            # As integers, the floats below zero run backwards. This also turns -0.0 into 0.
+            bits = (bits & 2**63 - 1) * (bits >> 63 | 1)
+        np.bitwise_or(bits, self._row_and_class, keys)
+        np.invert(keys, keys)
+        keys += _TWICE_THE_ROW[: len(keys)]
+        if first_row:
+            keys += 2 * first_row
+        keys |= is_positive
 
     def _rows(self, keys: Array) -> Array:
-        rows = keys & self._row_and_class
-        rows >>= 1
+        rows: Array = keys & self._row_and_class
+        rows >>= _ONE
         return rows
 
     def _settle_close_scores(self, keys: Array, scores: Array) -> Array:
         """Put `keys` in the exact order. Returns a mark on each score's first row, and one at the end."""
-        starts, bits = np.ones(len(keys) + 1, dtype=bool), keys.view(np.uint64)
-        starts[1:-1] = filled(len(keys) - 1, bool, lambda at: (bits[1:][at] ^ bits[at]) > self._row_and_class)
+        starts, bits, low_bits = (
+            np.empty(len(keys) + 1, bool),
+            keys.view(np.uint64),
+            self._row_and_class.view(np.uint64),
+        )
+        starts[0] = starts[-1] = True
+        later, inner = bits[1:], starts[1:-1]
+        light_passes(
+            lambda at: np.greater(later[at] ^ bits[at], low_bits, inner[at]), blocks(len(inner)), len(keys)
+        )
         if np.count_nonzero(starts) == len(starts):
             return starts
         close = (~(starts[1:] & starts[:-1])).nonzero()[0]
@@ -122,24 +150,27 @@ class ScoreOrder:
         self._each_stretch(add)
         return Weights(*sums.reshape(3, -1)) if kinds == 3 else Weights.of_rows(sums.ravel())
 
-    def sweep_at_positives(self, amounts: Array) -> Sweep:
-        """What `Sweep.at_positives` would give of the sums, which are never held whole."""
+    def sweeps_at_positives(self, amounts: Array) -> list[Sweep]:
+        """What `Sweep.at_positives` would give of each stretch of the sums, which are never held whole."""
 
-        def of_stretch(stretch: _Stretch) -> tuple[Array, Array, Array, Array]:
-            positives, negatives = stretch.sums(amounts.take(self._rows(stretch.keys)))
-            at = (positives > 0).nonzero()[0]
-            return positives.take(at), negatives.take(at), negatives, at
+        def of_stretch(stretch: _Stretch) -> tuple[Array, Array, Array, Array, float]:
+            own = amounts.take(self._rows(stretch.keys))
+            if stretch.scores == len(own):
+                at = classes_of(stretch.keys).nonzero()[0]
+                positives, tied, own[at] = own.take(at), np.zeros(len(at)), 0.0
+            else:
+                positives, own = stretch.sums(own)
+                at = (positives > 0).nonzero()[0]
+                positives, tied = positives.take(at), own.take(at)
+            return positives, tied, np.add.accumulate(positives), *_sums_through(own, at)
 
-        positives, negatives, all_scores, places = zip(*in_parallel(of_stretch, self._stretches), strict=True)
-        passed, fp = 0.0, []
-        for running, at in zip(all_scores, places, strict=True):
-            running[0] += passed
-            passed = np.add.accumulate(running, out=running)[-1]
-            fp.append(running.take(at))
-        found = np.concatenate(positives)
-        tp = np.add.accumulate(found)
-        all_positives = tp[-1] if len(tp) else 0.0
-        return Sweep(found, np.concatenate(negatives), tp, np.concatenate(fp), all_positives, passed)
+        parts, found, passed = in_parallel(of_stretch, self._stretches), 0.0, 0.0
+        for _, _, tp, fp, negatives in parts:
+            if found or passed:
+                tp += found
+                fp += passed
+            found, passed = tp[-1] if len(tp) else found, passed + negatives
+        return [Sweep(*part[:4], found, passed) for part in parts]
 
     def rows_and_cells(self) -> tuple[Array, Array]:
         """The rows in the order of their scores, and the cell of each."""

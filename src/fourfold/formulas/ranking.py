@@ -69,7 +69,7 @@ def auc_gradient(s: Sweep, value: float) -> tuple[Array, Array]:
     convention="In the AUC, tied scores count half.",
 )
 def auc(s: Sweep) -> Any:
-    below = (s.all_negatives - s.fp.T).T
+    below = s.all_negatives - s.fp if s.fp.ndim == 1 else s.all_negatives[..., None] - s.fp
     return dot(s.positives, below) + tied_pairs(s) / 2, s.all_positives * s.all_negatives
 
 

@@ -16,6 +16,8 @@ class Design(NamedTuple):
 
     def columns(self) -> dict[str, Any]:
         """Those that were given, by role. `by` and `folds` may be several columns, and stay out."""
+        if self.count is self.sample_weight is self.cluster is self.strata is None:
+            return {}
         named = {
             "count": self.count,
             "sample_weight": self.sample_weight,

@@ -1,11 +1,12 @@
 """A number with its interval and its working."""
 
 import textwrap
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from inspect import get_annotations
 from math import isnan
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from fourfold.arguments import IntervalMethod, KappaScale, Label
 from fourfold.errors import InputError
@@ -59,9 +60,10 @@ class Estimate(float):
         self, statistic: Statistic, n: int, variant: str | None = None, label: Label = None, **keys: Any
     ) -> None:
         """`keys` are any of its other attributes."""
-        if keys and (unknown := keys.keys() - _declared(cast(type, type(self)))):
-            raise TypeError(f"{type(self).__name__} has no {listing(unknown)}")
-        vars(self).update(keys, statistic=statistic, n=n, variant=variant, label=label)
+        if keys and not _declared(type(self)).issuperset(keys):
+            raise TypeError(f"{type(self).__name__} has no {listing(keys.keys() - _declared(type(self)))}")
+        keys["statistic"], keys["n"], keys["variant"], keys["label"] = statistic, n, variant, label
+        object.__setattr__(self, "__dict__", keys)
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"An estimate cannot be changed, and so neither can its {name}.")
@@ -280,13 +282,15 @@ def changed(estimate: Found, **keys: Any) -> Found:
 
 def attributes_of(estimate: Estimate) -> dict[str, Any]:
     """Those that it was made with."""
-    declared = _declared(cast(type, type(estimate)))
+    declared = _declared(type(estimate))
     return {name: value for name, value in vars(estimate).items() if name in declared}
 
 
-@cache
-def _declared(kind: type) -> frozenset[str]:
+def _names_in(kind: type) -> frozenset[str]:
     return frozenset(name for each in kind.__mro__ for name in get_annotations(each))
+
+
+_declared: Callable[[type], frozenset[str]] = cache(_names_in)
 
 
 def suited_spec(estimate: Estimate, spec: IntervalSpec) -> IntervalSpec:

@@ -11,6 +11,7 @@ from fourfold.errors import InputError, warn
 from fourfold.inputs.labels import case_twins
 from fourfold.samples.folds import Folds
 from fourfold.samples.grouping import Grouping, group_name, groups_in_order
+from fourfold.samples.repeats import RowPattern
 from fourfold.wording import counted, listing
 
 Kind = TypeVar("Kind", bound="BaseSample", covariant=True)
@@ -39,7 +40,7 @@ class BaseSample(ABC):
     audit: Any
     grouping: Grouping[Any] | None
     folds: Folds[Any] | None = None
-    row_pattern: bytes = b""
+    row_pattern: RowPattern = None
     """By which to know the same cases in another batch. A sum of counts has its first batch's."""
     order_matters: ClassVar[bool] = False
     """Batches must be joined in the order in which they were added."""

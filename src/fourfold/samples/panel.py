@@ -283,10 +283,11 @@ def settle(sheet: Sheet, stated: Stated) -> Panel:
 def _used(codes: Array, size: int) -> Array:
     # A glance at the first rows mostly finds every value.
     seen = np.bincount(codes[:4096], minlength=size)
-    if len(unseen := np.flatnonzero(seen == 0).tolist()) > 8:
-        return np.flatnonzero(np.bincount(codes))
-    seen[unseen] = [(codes == code).any() for code in unseen]
-    return np.flatnonzero(seen)
+    if len(codes) > 4096:
+        if len(unseen := np.flatnonzero(seen == 0).tolist()) > 8:
+            return np.flatnonzero(np.bincount(codes))
+        seen[unseen] = [(codes == code).any() for code in unseen]
+    return seen.nonzero()[0]
 
 
 def _active_raters(sheet: Sheet) -> Sheet:

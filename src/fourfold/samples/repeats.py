@@ -21,35 +21,42 @@ def is_irregular(truth: Array) -> bool:
     return (len(runs) >= 12 and len(np.unique(runs)) >= 4) or (len(runs) >= 40 and len(np.unique(runs)) == 3)
 
 
-def row_pattern(truth: Array, output: Array, weights: Weights | None, units: Coded | None) -> bytes:
-    """A bit for each row where the truth changes, then one for each where the output rises.
+RowPattern = tuple[Array, Array] | None
+"""The truth and the output of evenly spaced rows, in their own order."""
 
-    `truth` may have a line for each label. There is no pattern of a few rows, of counts, or of rows that
-    have clusters to identify them.
+
+def row_pattern(truth: Array, output: Array, weights: Weights | None, units: Coded | None) -> RowPattern:
+    """`truth` may have a line for each label.
+
+    There is no pattern of a few rows, of counts, or of rows that have clusters to identify them.
     """
-    if len(output) < _FEWEST_ROWS or has_clusters(units) or _are_counts(weights):
-        return b""
-    step = 1 + len(output) // _MOST_ROWS
-    changes = truth[..., step::step] != truth[..., :-step:step]
-    lines = changes if truth.ndim == 1 else changes.any(axis=0), output[step::step] > output[:-step:step]
-    return np.packbits(lines[0]).tobytes() + np.packbits(lines[1]).tobytes()
+    if len(output) < _FEWEST_ROWS or (units and has_clusters(units)) or (weights and _are_counts(weights)):
+        return None
+    if len(output) >= _MOST_ROWS:
+        step = 1 + len(output) // _MOST_ROWS
+        truth, output = truth[..., ::step], output[::step]
+    return truth.copy(), output.copy()
 
 
-def _are_counts(weights: Weights | None) -> bool:
-    return weights is not None and not is_one_row_each(weights) and bool(weights.rows.max() > 1)
+def _are_counts(weights: Weights) -> bool:
+    return not is_one_row_each(weights) and bool(weights.rows.max() > 1)
 
 
-def are_the_same_cases(pattern: bytes, other: bytes) -> bool:
+def are_the_same_cases(pattern: RowPattern, other: RowPattern) -> bool:
     """The truth comes again row for row. New cases may do that if it is sorted, so then the outputs tell."""
-    half = len(pattern) // 2
-    if not pattern or len(pattern) != len(other) or pattern[:half] != other[:half]:
+    if pattern is None or other is None or len(pattern[1]) != len(other[1]):
         return False
-    # The last byte of each line is padded.
-    lines = np.frombuffer(pattern + other, np.uint8).reshape(4, -1)[:, :-1]
-    changes, rises, _, other_rises = np.unpackbits(lines, axis=1)
-    if not changes.any():  # Images with an empty mask may well have like outputs.
+    changes = _changes(pattern[0])
+    # Images with an empty mask may well have like outputs.
+    if not changes.any() or (changes != _changes(other[0])).any():
         return False
-    return is_irregular(changes.cumsum()) or _go_together(rises[changes == 0], other_rises[changes == 0])
+    rises, other_rises = ((output[1:] > output[:-1])[~changes] for _, output in (pattern, other))
+    return is_irregular(changes.cumsum()) or _go_together(rises, other_rises)
+
+
+def _changes(truth: Array) -> Array:
+    changes: Array = truth[..., 1:] != truth[..., :-1]
+    return changes if truth.ndim == 1 else np.asarray(changes.any(axis=0))
 
 
 def _go_together(first: Array, second: Array) -> bool:

@@ -29,7 +29,7 @@ from fourfold.samples.findings import Finding
 from fourfold.samples.folds import Folds
 from fourfold.samples.gathering import gather_or_count
 from fourfold.samples.grouping import Grouping, add_groupings, check_groupings
-from fourfold.samples.repeats import row_pattern
+from fourfold.samples.repeats import RowPattern, row_pattern
 from fourfold.samples.scored_truth import Ranked, Sides, read_scored_truth, settle_sides
 from fourfold.samples.table_sample import (
     TableSample,
@@ -70,7 +70,7 @@ class ScoreSample(BaseSample):
     notes: tuple[str, ...] = ()
     """What the reading called for."""
     folds: Folds[Ranked] | None = None
-    row_pattern: bytes = b""
+    row_pattern: RowPattern = None
     _last_table = None
 
     @classmethod
@@ -274,7 +274,7 @@ class ScoreSample(BaseSample):
             ranking=share.ranking.within_group() if isinstance(share.ranking, ScoreCounts) else share.ranking,
             audit=share.audit,
             unjudged=share.unjudged,
-            row_pattern=b"",
+            row_pattern=None,
             absent=frozenset(),
             whole_range=whole_range,
             grouping=None,

@@ -27,7 +27,7 @@ from fourfold.samples.findings import Finding
 from fourfold.samples.folds import Folds
 from fourfold.samples.gathering import gather_or_count
 from fourfold.samples.grouping import Grouping, add_groupings, check_groupings
-from fourfold.samples.repeats import row_pattern
+from fourfold.samples.repeats import RowPattern, row_pattern
 from fourfold.samples.shared_rows import SharedRows
 from fourfold.samples.tabulate import Negative, tabulate
 from fourfold.wording import listing, quoted
@@ -64,7 +64,7 @@ class TableSample(BaseSample):
     notes: tuple[str, ...] = ()
     """What the reading called for."""
     folds: Folds[TableShare] | None = None
-    row_pattern: bytes = b""
+    row_pattern: RowPattern = None
 
     def __post_init__(self) -> None:
         self.table, audit = tabulate(self.counts, self.stated)
@@ -234,7 +234,7 @@ class TableSample(BaseSample):
             counts=counts,
             stated=stated,
             left_out=share.left_out,
-            row_pattern=b"",
+            row_pattern=None,
             grouping=None,
             unjudged=None,
             folds=None,

@@ -368,7 +368,7 @@ def test_a_message_names_the_field_and_is_in_view(data):
 
 def test_a_share_is_read_as_it_is_meant(data):
     data.upload(ROWS)
-    for typed, meant in (("0,002", "0.002"), ("0.7%", "0.007"), ("\u06f0\u066b\u06f3", "0.3")):
+    for typed, meant in (("0,002", "0.002"), ("0,7 %", "0.7%"), ("\u06f0\u066b\u06f3", "0.3")):
         data.choose(prevalence=typed)
         expect(data.command).to_contain_text(f"--prevalence {meant}")
 

@@ -3,6 +3,7 @@
 import argparse
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 
 from coverage_study import page, store
 from coverage_study.families import FAMILIES, PUBLISHED_DRAW, SAMPLES
@@ -19,11 +20,12 @@ def main() -> None:
     if unknown := set(options.families) - set(FAMILIES):
         parser.error(f"there is no family {', '.join(unknown)}; choose from {', '.join(FAMILIES)}")
     published = (options.draw, options.samples) == (PUBLISHED_DRAW, SAMPLES)
-    with ProcessPoolExecutor(options.workers) as pool:
+    # Polars can deadlock in a forked process.
+    with ProcessPoolExecutor(options.workers, get_context("spawn")) as pool:
         for name in [] if options.page else options.families or FAMILIES:
             family = FAMILIES[name]
             measured = pool.map(
-                partial(family.measure, samples=options.samples), family.settings(options.draw)
+                partial(family.settle, samples=options.samples), family.settings(options.draw)
             )
             records = [record for setting in measured for record in setting]
             if published:

@@ -1,4 +1,4 @@
-"""Coverage of Obuchowski's index and of pooled sites: python -m coverage_study.clinical"""
+"""Coverage and width of Obuchowski's index and of pooled sites: python -m coverage_study.clinical"""
 
 import sys
 from itertools import combinations, product
@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
 import fourfold as ff
+from coverage_study.family import held_and_width
 
 _MIXES = {"even": [10, 10, 10, 10, 10], "few late": [20, 30, 15, 4, 1], "large": [40, 60, 40, 30, 30]}
 
@@ -16,6 +17,10 @@ def true_index(sizes, step):
     pairs = list(combinations(range(len(sizes)), 2))
     aucs = [ndtr(step * (high - low) / np.sqrt(2)) for low, high in pairs]
     return np.average(aucs, weights=[sizes[low] * sizes[high] for low, high in pairs])
+
+
+def _outcome(estimate, truth):
+    return estimate.value, estimate.low, estimate.high, truth
 
 
 def stage_intervals(rng, mix, step, patients):
@@ -34,8 +39,8 @@ def stage_intervals(rng, mix, step, patients):
     )
     index, other = true_index(sizes, step), true_index(sizes, 0.7 * step)
     return {
-        "Obuchowski's index": ((difference.first.low, difference.first.high), index),
-        "Difference in the index": ((difference.low, difference.high), index - other),
+        "Obuchowski's index": _outcome(difference.first, index),
+        "Difference in the index": _outcome(difference, index - other),
     }
 
 
@@ -50,10 +55,10 @@ def site_intervals(rng, sites, rows, spread):
     died = rng.random(len(site)) < expit(slopes[site] * odds)
     slope = ff.Scores(died, expit(odds), by=site).groups.pooled("slope")
     return {
-        "Pooled AUC": ((auc.low, auc.high), expit(1.1)),
-        "Pooled slope": ((slope.low, slope.high), 0.9),
-        "Prediction interval of the AUC (approximate)": (auc.prediction, aucs[-1]),
-        "Prediction interval of the slope (approximate)": (slope.prediction, slopes[-1]),
+        "Pooled AUC": _outcome(auc, expit(1.1)),
+        "Pooled slope": _outcome(slope, 0.9),
+        "Prediction interval of the AUC (approximate)": (auc.value, *auc.prediction, aucs[-1]),
+        "Prediction interval of the slope (approximate)": (slope.value, *slope.prediction, slopes[-1]),
     }
 
 
@@ -62,17 +67,17 @@ def main(runs):
         *((stage_intervals, each) for each in product(_MIXES, (0.4, 1.5), (1, 3))),
         *((site_intervals, each) for each in product((3, 6, 15), (150, 600), (0.1, 0.4))),
     ]
-    coverage = {}
+    figures = {}
     for seed, (simulate, setting) in enumerate(settings):
         rng = np.random.default_rng(seed)
         found = [simulate(rng, *setting) for _ in range(runs)]
         for name in found[0]:
-            held = [low <= truth <= high for (low, high), truth in (each[name] for each in found)]
-            coverage.setdefault(name, {})[setting] = np.mean(held)
-    print("| Interval | Lowest | Mean | Lowest at |\n|---|---|---|---|")
-    for name, shares in coverage.items():
-        worst = min(shares, key=shares.get)
-        print(f"| {name} | {shares[worst]:.1%} | {np.mean(list(shares.values())):.1%} | {worst} |")
+            figures.setdefault(name, {})[setting] = held_and_width([each[name] for each in found])
+    print("| Interval | Lowest | Mean | Median width | Widest | Lowest at |\n|---|---|---|---|---|---|")
+    for name, by_setting in figures.items():
+        held, widths = np.array(list(by_setting.values())).T
+        cells = f"{held.min():.1%} | {held.mean():.1%} | {np.median(widths):.2f} | {widths.max():.2f}"
+        print(f"| {name} | {cells} | {min(by_setting, key=by_setting.get)} |")
 
 
 if __name__ == "__main__":

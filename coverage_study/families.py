@@ -2,19 +2,31 @@
 
 from coverage_study.combined import ClassProbabilities, Gaps, Labels
 from coverage_study.differences import Differences, Independent
-from coverage_study.ratings import Categories, Consensus, Judges, Measurements, RatingsWithGaps, TwoMethods
-from coverage_study.scores import Probabilities, Ranking
+from coverage_study.ratings import (
+    Categories,
+    Consensus,
+    Judges,
+    Measurements,
+    RankedJudges,
+    RatingsWithGaps,
+    Sets,
+    TwoMethods,
+)
+from coverage_study.scores import Probabilities, Ranking, Zones
 from coverage_study.tables import ManyClasses, TwoClasses
 
 _KINDS = (
     TwoClasses,
     ManyClasses,
     Ranking,
+    Zones,
     Probabilities,
     ClassProbabilities,
     Labels,
     Categories,
+    Sets,
     Judges,
+    RankedJudges,
     Measurements,
     RatingsWithGaps,
     TwoMethods,
@@ -25,6 +37,6 @@ _KINDS = (
 )
 FAMILIES = {kind.name: kind() for kind in _KINDS}
 
-# The methods were chosen on draws 0 to 3 of the settings.
-PUBLISHED_DRAW = 4
+# The methods were chosen on other draws of the settings.
+PUBLISHED_DRAW = 7
 SAMPLES = 800

@@ -5,18 +5,21 @@ To add one, subclass `Family` with a `name` and its first three methods, and lis
 
 import warnings
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
 
 import fourfold as ff
-from coverage_study import designs
+from coverage_study import designs, store
 from coverage_study.settings import Setting
+from coverage_study.targets import IN_DOUBT
 from fourfold.statistics.differences import UnpairedStatistic
 
 METHODS = {"default": None, "classical": "classical"}
+# A pair that is measured again gets this many times the samples.
+_AGAIN = 5
 
 
 class Given(NamedTuple):
@@ -36,7 +39,7 @@ class Outcome(NamedTuple):
     p_value: float = np.nan
     approximate: bool = False
     one_row: float = 0.0
-    """How far one unseen row could move the value."""
+    """How far one unseen row, or the bunch of them in a cluster, could move the value."""
     is_ratio: bool = False
 
 
@@ -66,15 +69,26 @@ class Family:
         """For a metric whose theory gives one: a median width that no valid interval can get under."""
         return {}
 
-    def measure(self, setting: Setting, samples: int) -> list[dict]:
+    def settle(self, setting: Setting, samples: int) -> list[dict]:
+        """As `measure`, but where a target is in doubt, many more fresh samples replace the first."""
+        records = self.measure(setting, samples)
+        doubtful = set(store.table(records).filter(IN_DOUBT)["metric"])
+        again = self.measure(setting, _AGAIN * samples, doubtful, "more samples") if doubtful else []
+        by_metric = {each["metric"]: each for each in (*records, *again)}
+        return [each | {"measured_again": metric in doubtful} for metric, each in by_metric.items()]
+
+    def measure(
+        self, setting: Setting, samples: int, only: Collection[str] = (), seed: str = "samples"
+    ) -> list[dict]:
         """One record a metric. A sample on which it is undefined has no interval, and is not counted."""
-        rng, known, found = setting.generator("samples"), {}, defaultdict(lambda: defaultdict(list))
+        rng, known, found = setting.generator(seed), {}, defaultdict(lambda: defaultdict(list))
         with warnings.catch_warnings(action="ignore", category=ff.DataWarning):
             truths = self.truths(setting)
             for _ in range(samples):
                 key, judged = self.sample(setting, rng)
                 if key is None or key not in known:
-                    estimates = self.estimates(setting, judged)
+                    every = self.estimates(setting, judged)
+                    estimates = {name: each for name, each in every.items() if not only or name in only}
                     known[key] = {method: _outcomes(estimates, method) for method in METHODS}
                 for method, outcomes in known[key].items():
                     for metric, outcome in outcomes.items():
@@ -107,7 +121,7 @@ def _one_row(statistic) -> float:
     if isinstance(statistic, UnpairedStatistic):
         return max(_one_row(statistic.first), _one_row(statistic.second))
     try:
-        return max(statistic.unseen)
+        return max(statistic.moments.fall, statistic.moments.rise)
     except ff.InputError:  # It is no function of the rows alone.
         return 0.0
 
@@ -136,6 +150,13 @@ def record(truth: float, outcomes: dict[str, list[Outcome]], least_width: float)
         figures["one_row"] = round(float(3.92 * one_row / true_width), 2)
         figures["least_width"] = round(float(least_width / true_width), 3)
     return figures
+
+
+def held_and_width(outcomes: Iterable[tuple[float, float, float, float]]) -> tuple[float, float]:
+    """From each sample's value, limits and truth: the share that hold, and the width over the true one."""
+    value, low, high, truth = np.array(list(outcomes)).T
+    held = (low <= truth) & (truth <= high)
+    return float(held.mean()), float(np.nanmedian(high - low) / 3.92 / np.nanstd(value - truth))
 
 
 def _percent(events) -> float:

@@ -2,12 +2,13 @@
 
 import sys
 import warnings
-from collections import Counter
+from collections import defaultdict
 
 import numpy as np
 from scipy.special import expit
 
 import fourfold as ff
+from coverage_study.family import held_and_width
 
 _FEATURES = 6
 _METRICS = {
@@ -35,8 +36,8 @@ def _trained(truth, features):
 
 
 def fold_coverage(rng, samples, size, prevalence, separation, folds, repeats):
-    """How often each interval holds what the folds' models achieve on new cases, on average."""
-    held, defined = Counter(), Counter()
+    """How often each interval holds what the folds' models achieve on new cases, and its width."""
+    outcomes = defaultdict(list)
     new_truth, new_features = _cases(rng, 20_000, prevalence, separation)
     for _ in range(samples):
         truth, features = _cases(rng, size, prevalence, separation)
@@ -51,9 +52,9 @@ def fold_coverage(rng, samples, size, prevalence, separation, folds, repeats):
         on_new_cases = [ff.Scores(new_truth, model(new_features)) for model in models[:folds]]
         for name, ask in _METRICS.items():
             estimate, target = ask(judged), np.mean([ask(each) for each in on_new_cases])
-            defined[name] += not estimate.undefined
-            held[name] += estimate.low <= target <= estimate.high
-    return {name: held[name] / defined[name] for name in _METRICS}
+            if not estimate.undefined:
+                outcomes[name].append((estimate.value, estimate.low, estimate.high, target))
+    return {name: held_and_width(outcomes[name]) for name in _METRICS}
 
 
 def search(rng, size, design, planted, metric, **options):
@@ -79,10 +80,10 @@ def search(rng, size, design, planted, metric, **options):
 def main(samples):
     rng = np.random.default_rng(0)
     warnings.simplefilter("ignore", ff.DataWarning)
-    print("Rows, prevalence, separation, folds, repeats: coverage of", ", ".join(_METRICS))
+    print("Rows, prevalence, separation, folds, repeats: coverage and width of", ", ".join(_METRICS))
     for setting in [(100, 0.3, 1.5, 5, 1), (100, 0.3, 3, 10, 1), (400, 0.1, 2, 10, 1), (200, 0.3, 1.5, 5, 5)]:
         found = fold_coverage(rng, samples, *setting).values()
-        print(setting, *(f"{100 * each:5.1f}" for each in found), flush=True)
+        print(setting, *(f"{100 * held:5.1f} {width:4.2f}" for held, width in found), flush=True)
     print("Searches that confirm a slice with none planted (2,000 rows); that put it first (10,000 rows)")
     cut = {"threshold": 0.5}
     questions = [("auc", {}), ("log_loss", {}), ("accuracy", cut), ("recall", cut)]

@@ -8,30 +8,23 @@ import polars as pl
 
 from coverage_study.differences import correlation
 from coverage_study.settings import Setting
+from coverage_study.targets import (
+    EQUAL_MODELS,
+    IN_SCOPE,
+    LEAST_COVERAGE,
+    MOST_SHORTFALL,
+    POWER_JUDGED,
+    REASONS,
+    SHORTFALL,
+    TOO_WIDE,
+    UNMARKED,
+    WIDTH_JUDGED,
+)
 
 PAGE = Path(__file__).parent.parent / "docs" / "intervals.md"
 CHART = PAGE.with_suffix(".svg")
 
 _METHODS = ("default", "classical")
-_IN_SCOPE = pl.col("cases") >= 5
-_UNMARKED = pl.col("approximate") < 50
-_WIDTH_JUDGED = _UNMARKED & (pl.col("independent") >= 30) & pl.col("width").is_not_null()
-_WIDEST = pl.when(pl.col("independent") >= 200).then(1.1).otherwise(1.3)
-_EQUAL_MODELS = _IN_SCOPE & pl.col("rejects").is_not_null() & (pl.col("truth") == 0)
-_POWER_JUDGED = (
-    pl.col("rejects").is_not_null()
-    & (pl.col("truth") != 0)
-    & (pl.col("independent") >= 60)
-    & (pl.col("classical") >= 93.5)
-)
-_SHORTFALL = pl.col("classical_rejects") - pl.col("rejects")
-# Why an interval is wider than the target. The first that applies counts.
-_REASONS = {
-    "Few raters": pl.col("least_width") > _WIDEST,
-    "One row moves the value by a sampling SD or more": pl.col("one_row") >= 1,
-    "Drawn by score, and `strata=` not given": (pl.col("design") == "by score")
-    & (pl.col("classical_width") > _WIDEST),
-}
 _NO_REASON = "None of these"
 
 
@@ -76,9 +69,11 @@ def _listed(results: pl.DataFrame, columns: dict[str, str]) -> str:
 
 
 def totals(results: pl.DataFrame) -> str:
-    held, judged = results.filter(_IN_SCOPE & _UNMARKED), results.filter(_WIDTH_JUDGED)
+    held, judged = results.filter(IN_SCOPE & UNMARKED), results.filter(WIDTH_JUDGED)
     settings = results.select(Setting.__dataclass_fields__.keys()).n_unique()
-    default, classical = (f"{(held[method].drop_nulls() >= 92).mean():.1%}" for method in _METHODS)
+    default, classical = (
+        f"{(held[method].drop_nulls() >= LEAST_COVERAGE).mean():.1%}" for method in _METHODS
+    )
     return (
         f"The study has {settings} settings, and {len(held):,} pairs of a metric and a setting "
         "that are not marked approximate.\n"
@@ -88,8 +83,13 @@ def totals(results: pl.DataFrame) -> str:
     )
 
 
+def measured_again(results: pl.DataFrame) -> str:
+    again = results.filter("measured_again")
+    return f"That was done for {len(again)} of the {len(results):,} pairs."
+
+
 def examples(results: pl.DataFrame) -> str:
-    kappas = (pl.col("shape") == "given kappa") & (pl.col("metric") == "Kappa") & _IN_SCOPE
+    kappas = (pl.col("shape") == "given kappa") & (pl.col("metric") == "Kappa") & IN_SCOPE
     aucs = (pl.col("metric") == "AUC") & (pl.col("shape") == "normal") & (pl.col("tilt") == 0.5)
     return _listed(results.filter(kappas | aucs), {"Default": "default", "Classical": "classical"})
 
@@ -101,16 +101,16 @@ def similar_models(results: pl.DataFrame) -> str:
 
 
 def overview(results: pl.DataFrame) -> str:
-    width = pl.col("width").filter(_WIDTH_JUDGED)
+    width = pl.col("width").filter(WIDTH_JUDGED)
     by_metric = (
-        results.filter(_IN_SCOPE)
+        results.filter(IN_SCOPE)
         .group_by("metric", maintain_order=True)
         .agg(
             pl.len(),
-            *(pl.col(method).filter(_UNMARKED | ~_UNMARKED.any()).min() for method in _METHODS),
+            *(pl.col(method).filter(UNMARKED | ~UNMARKED.any()).min() for method in _METHODS),
             pl.col("default").median().alias("median"),
             width.median(),
-            _UNMARKED.any().alias("unmarked"),
+            UNMARKED.any().alias("unmarked"),
         )
     )
     rows = [
@@ -128,24 +128,24 @@ def overview(results: pl.DataFrame) -> str:
 
 
 def too_rarely(results: pl.DataFrame) -> str:
-    missed = results.filter(_IN_SCOPE & (pl.col("held_or_marked") < 92))
+    missed = results.filter(IN_SCOPE & (pl.col("held_or_marked") < LEAST_COVERAGE))
     return _listed(
         missed.sort("default", maintain_order=True), {"Default": "default", "Classical": "classical"}
     )
 
 
 def _too_wide(results: pl.DataFrame) -> pl.DataFrame:
-    reasons = (pl.when(applies).then(pl.lit(reason)) for reason, applies in _REASONS.items())
-    wide = results.filter(_WIDTH_JUDGED & (pl.col("width") > _WIDEST))
+    reasons = (pl.when(applies).then(pl.lit(reason)) for reason, applies in REASONS.items())
+    wide = results.filter(TOO_WIDE)
     return wide.with_columns(reason=pl.coalesce(*reasons, pl.lit(_NO_REASON)))
 
 
 def wide_by_reason(results: pl.DataFrame) -> str:
     wide, rows = _too_wide(results), []
-    for reason in (*_REASONS, _NO_REASON):
+    for reason in (*REASONS, _NO_REASON):
         widths = wide.filter(pl.col("reason") == reason)["width"]
         rows.append([reason, len(widths), _ratio(widths.median()), _ratio(widths.max())])
-    lead = f"Of {len(results.filter(_WIDTH_JUDGED)):,} pairs, {len(wide)} are wider."
+    lead = f"Of {len(results.filter(WIDTH_JUDGED)):,} pairs, {len(wide)} are wider."
     return f"{lead}\n\n{_markdown(['Reason', 'Pairs', 'Median width', 'Widest'], rows)}"
 
 
@@ -156,17 +156,17 @@ def too_wide(results: pl.DataFrame) -> str:
 
 
 def false_rejections(results: pl.DataFrame) -> str:
-    equal = results.filter(_EQUAL_MODELS).group_by("metric", maintain_order=True)
+    equal = results.filter(EQUAL_MODELS).group_by("metric", maintain_order=True)
     rates = equal.agg(pl.len(), pl.col("rejects").max(), pl.col("classical_rejects").max())
     return _markdown(["Metric", "Settings", "Highest", "Classical: highest"], rates.rows())
 
 
 def too_weak(results: pl.DataFrame) -> str:
-    judged = results.filter(_POWER_JUDGED)
-    missed = judged.filter(_SHORTFALL > 10)
+    judged = results.filter(POWER_JUDGED)
+    missed = judged.filter(SHORTFALL > MOST_SHORTFALL)
     lead = (
         f"In {len(judged)} such pairs the default's power is a median of "
-        f"{judged.select(_SHORTFALL.median()).item():.1f} points lower. It is over 10 lower in {len(missed)}."
+        f"{judged.select(SHORTFALL.median()).item():.1f} points lower. It is over 10 lower in {len(missed)}."
     )
     if missed.is_empty():
         return lead
@@ -174,7 +174,7 @@ def too_weak(results: pl.DataFrame) -> str:
 
 
 _PARTS = (
-    *(totals, examples, similar_models, overview),
+    *(totals, measured_again, examples, similar_models, overview),
     *(too_rarely, wide_by_reason, too_wide, false_rejections, too_weak),
 )
 
@@ -190,7 +190,7 @@ def filled(text: str, results: pl.DataFrame) -> str:
 
 
 def chart(results: pl.DataFrame) -> alt.Chart:
-    held = results.filter(_IN_SCOPE & _UNMARKED)
+    held = results.filter(IN_SCOPE & UNMARKED)
     bands = held.with_columns(
         band=pl.col("cases")
         .cut([10, 20, 40, 100], left_closed=True, labels=["5-9", "10-19", "20-39", "40-99", "100+"])

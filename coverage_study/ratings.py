@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import chdtri, log_ndtr, ndtr
 
 import fourfold as ff
+from coverage_study import designs
 from coverage_study.family import Family, Given
 from coverage_study.settings import Setting, spread_over
 from coverage_study.tables import calls, predict
@@ -14,6 +15,7 @@ _RATERS = (2, 3, 3, 4, 5, 10)
 # The correlation of the raters' luck on one item: some items are hard for all.
 _HARD_FOR_ALL = 0.3
 _GAPS = 0.25
+_SETS = np.array(["[]", "a", "b", "a|b", "c", "a|c", "b|c", "a|b|c"])
 
 
 def _rated(raters, rows, rng):
@@ -26,6 +28,11 @@ def _rated(raters, rows, rng):
     if "gaps" in raters[0].shape:
         return np.where(rng.random(table.shape) < _GAPS, np.nan, table)
     return table.astype(float)
+
+
+def _weaker(setting):
+    behind = 0 if "equal" in setting.shape else 1.2 / np.sqrt(setting.n * setting.prevalence)
+    return replace(setting, skill=setting.skill - behind)
 
 
 class Categories(Family):
@@ -63,10 +70,7 @@ class Judges(Family):
         return truths | {"Judge minus people": 0.0} if "equal" in setting.shape else truths
 
     def judge(self, setting, rows, rng):
-        behind = 0 if "equal" in setting.shape else 1.2 / np.sqrt(setting.n * setting.prevalence)
-        table = _rated(
-            [*[setting] * setting.raters, replace(setting, skill=setting.skill - behind)], rows, rng
-        )
+        table = _rated([*[setting] * setting.raters, _weaker(setting)], rows, rng)
         names = [*"abcde"[: setting.raters], "judge"]
         return ff.Ratings(table, raters=names, judge="judge", labels=range(setting.classes), **rows.columns)
 
@@ -77,6 +81,51 @@ class Judges(Family):
             "Judge minus people": ratings.judge_gap(),
             "Light's kappa": ratings.light(),
             "One rater's agreement": Given(raters.agreement[first], raters.low[first], raters.high[first]),
+        }
+
+
+class RankedJudges(Family):
+    """Two judges against the same people. In half of the settings they are equally good."""
+
+    name = "ranked-judges"
+
+    def settings(self, draw):
+        shapes = ["any errors, equal", "any errors", "near misses, equal", "near misses"]
+        return spread_over(self.name, 14, draw, shapes, classes=(2, 2, 3, 5), raters=(2, 3))
+
+    def truths(self, setting):
+        truths = super().truths(setting)
+        return dict.fromkeys(truths, 0.0) if "equal" in setting.shape else truths
+
+    def judge(self, setting, rows, rng):
+        table = _rated([*[setting] * (setting.raters + 1), _weaker(setting)], rows, rng)
+        judges = ["first", "second"]
+        names = [*"abc"[: setting.raters], *judges]
+        return ff.Ratings(table, raters=names, judge=judges, labels=range(setting.classes), **rows.columns)
+
+    def estimates(self, setting, ratings):
+        return {"One judge minus another": ratings.judges().difference("first", "second")}
+
+
+class Sets(Family):
+    """Each rater gives a set of up to three labels. The first is the rarest."""
+
+    name = "sets"
+
+    def settings(self, draw):
+        for setting in spread_over(self.name, 14, draw, ["any errors"], raters=(2, 3, 5)):
+            yield replace(setting, n=min(setting.n, 1000))
+
+    def judge(self, setting, rows, rng):
+        truths = [rows.truth, *(rng.random((2, len(rows.truth))) < [[0.3], [0.5]]).astype(int)]
+        given = [_rated([setting] * setting.raters, rows._replace(truth=each), rng) for each in truths]
+        table = _SETS[np.tensordot([1, 2, 4], given, 1).astype(int)]
+        return ff.Ratings({f"rater {at}": each for at, each in enumerate(table.T)}, split="|", **rows.columns)
+
+    def estimates(self, setting, ratings):
+        return {
+            "Alpha, MASI": ratings.alpha(distance="masi"),
+            "Alpha, Jaccard": ratings.alpha(distance="jaccard"),
         }
 
 
@@ -113,11 +162,20 @@ class Measurements(Family):
         return truths | {"ICC(2,1)": 1 / (1 + noise + leniency)}
 
     def least_widths(self, setting):
-        """ICC(2,1)'s exact interval if only the raters' variance were unknown, at its median sample."""
+        """ICC(2,1)'s median exact interval for the raters' variance, with the items' true width.
+
+        The two are independent, so they add as squares.
+        """
         (noise, leniency), freedom = self._variances(setting), setting.raters - 1
         of_means = (leniency + noise / setting.n) * chdtri(freedom, 0.5) / chdtri(freedom, [0.025, 0.975])
         high, low = 1 / (1 + noise + np.maximum(of_means - noise / setting.n, 0))
-        return {"ICC(2,1)": high - low}
+        rng, known_raters = setting.generator("items"), []
+        for _ in range(400):
+            table = self._tables(setting, designs.sample(setting, rng), rng)[0]
+            residual = (table - table.mean(axis=0)).var(axis=1, ddof=1).mean()
+            items = table.mean(axis=1).var() - residual / setting.raters
+            known_raters.append(items / (items + residual + leniency))
+        return {"ICC(2,1)": np.hypot(high - low, 3.92 * np.std(known_raters))}
 
     def _tables(self, setting, rows, rng):
         """Without the raters' leniency, and with it."""

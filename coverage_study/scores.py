@@ -1,7 +1,7 @@
 """The metrics of Scores."""
 
 import numpy as np
-from scipy.special import expit, log_ndtr, ndtri
+from scipy.special import expit, log_ndtr, logit, ndtri
 
 import fourfold as ff
 from coverage_study.designs import separation
@@ -58,6 +58,26 @@ class Ranking(ScoreFamily):
             moved = scores.at_prevalence(setting.prevalence / 5)
             estimates["Average precision at another prevalence"] = moved.average_precision()
         return estimates
+
+
+class Zones(ScoreFamily):
+    """Two cut-offs, on either side of the score that is midway between the classes."""
+
+    name = "zones"
+
+    def settings(self, draw):
+        return spread_over(self.name, 14, draw, [shape for shape in SHAPES if shape != "tied"])
+
+    def estimates(self, setting, scores):
+        middle, step = logit(setting.prevalence), 0.4 * separation(setting.skill)
+        zones = scores.zones(*expit((middle + np.array([-step, step])) * 2 ** (setting.tilt - 0.5)))
+        return {
+            "Indeterminate rate": zones.indeterminate_rate(),
+            "Risk of the undecided": zones.risk("undecided"),
+            "Likelihood ratio of the undecided": zones.likelihood_ratio("undecided"),
+            "Recall, undecided left out": zones.recall("left-out"),
+            "Specificity, undecided as errors": zones.specificity("as-errors"),
+        }
 
 
 class Probabilities(ScoreFamily):

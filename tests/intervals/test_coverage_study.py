@@ -2,11 +2,13 @@
 
 from dataclasses import fields
 
+import polars as pl
 import pytest
+from outside_data import real_file
 from pytest import approx
 from scipy import stats
 
-from coverage_study import page, store
+from coverage_study import page, patients, store
 from coverage_study.differences import tilt_for
 from coverage_study.families import FAMILIES, PUBLISHED_DRAW, SAMPLES
 from coverage_study.scores import skill_for
@@ -18,10 +20,7 @@ LEAST = 91
 
 
 def measure(setting, metric):
-    family = type(FAMILIES[setting.family])()
-    every = family.estimates
-    family.estimates = lambda *arguments: {metric: every(*arguments)[metric]}
-    return family.measure(setting, SLICE)[0]
+    return FAMILIES[setting.family].measure(setting, SLICE, [metric])[0]
 
 
 @pytest.mark.parametrize(
@@ -32,6 +31,12 @@ def measure(setting, metric):
         ("Recall", Setting("two-classes", 20, 0.25, 0.85, "any errors")),
         ("Precision at another prevalence", Setting("two-classes", 60, 0.3, 0.8, "any errors")),
         ("MCC", Setting("two-classes", 60, 0.2, 0.8, "any errors", "case-control")),
+        ("Precision", Setting("two-classes", 114, 0.077, 0.99, "any errors", "by score", tilt=0.51)),
+        (
+            "Negative predictive value",
+            Setting("two-classes", 43, 0.419, 0.04, "any errors", "weighted", tilt=0.1),
+        ),
+        ("Difference in Brier", Setting("differences", 150, 0.127, 1.0, "wide positives", tilt=0.86)),
         ("Macro F1", Setting("many-classes", 30, 0.2, 0.7, "near misses", classes=4)),
         ("AUC", Setting("ranking", 20, 0.5, skill_for(0.97), "normal")),
         ("AUC", Setting("ranking", 210, 0.048, skill_for(0.97), "normal")),
@@ -69,6 +74,19 @@ def test_similar_models_are_told_apart_about_as_often_as_by_delong():
     assert found["rejects"] > found["classical_rejects"] - 10 > 30
 
 
+@pytest.mark.parametrize("finding", ["Cardiomegaly", "Pneumothorax"])
+def test_a_sample_may_lack_the_one_patient_who_holds_half_of_a_finding(finding):
+    images = patients.joined(real_file("nih_preds_subset.csv"), real_file("nih_truth_subset.csv.gz"))
+    held, _ = patients.coverage(images, finding, ["precision", "f1"], SLICE)
+    assert 100 * held.min() >= LEAST
+
+
+def test_only_a_pair_in_doubt_is_measured_again():
+    records = FAMILIES["two-classes"].settle(Setting("two-classes", 60, 0.4, 0.3, "any errors"), 20)
+    assert {(each["measured_again"], each["samples"]) for each in records} == {(False, 20), (True, 100)}
+    assert all(each["default"] >= 93 for each in records if not each["measured_again"])
+
+
 def test_the_true_values_are_those_of_theory():
     binormal = FAMILIES["ranking"].truths(Setting("ranking", 20, 0.3, 0.2, "normal"))
     assert binormal["AUC"] == approx(stats.norm.cdf(1 / 2**0.5), abs=1e-4)
@@ -81,7 +99,7 @@ def test_the_true_values_are_those_of_theory():
 @pytest.mark.parametrize("name", FAMILIES)
 def test_the_stored_results_are_of_the_published_settings(name):
     stored = store.load([name])
-    assert stored["samples"].max() == SAMPLES
+    assert stored.filter(~pl.col("measured_again"))["samples"].max() == SAMPLES
     settings = stored.select(field.name for field in fields(Setting)).unique(maintain_order=True)
     assert [Setting(*row) for row in settings.rows()] == list(FAMILIES[name].settings(PUBLISHED_DRAW))
 

@@ -61,7 +61,8 @@ def test_auc():
 def test_a_paired_difference():
     (first, one, fall, rise), (second, other, other_fall, other_rise) = of_auc(SCORE), of_auc(OTHER)
     variance, third = by_class(one - other, 2), by_class(one - other, 3)
-    unlike = np.sqrt(variance / (2 * (by_class(one, 2) + by_class(other, 2))) + 9 / 90**2)
+    seen = variance / (2 * (by_class(one, 2) + by_class(other, 2)))
+    unlike = np.sqrt(seen * min(5 * by_class(one - other, 4) / variance**2, 1) + 9 / 90**2)
     expected = [
         first - second + side * reach(variance, max((side * third + unseen**3) / (variance + unseen**2), 0))
         for side, unseen in ((-1, unlike * (fall + other_rise)), (1, unlike * (rise + other_fall)))
@@ -89,15 +90,29 @@ def test_a_rate_in_clusters():
     sums, bessel = np.bincount(cluster, influence), clusters / (clusters - 1)
     counted, rows = (shares**2).sum() / (shares**3).sum(), 25 * (shares**2).sum()
     factor = bessel * np.clip(counted / (counted - 1) / bessel, 1, np.sqrt(3)) ** 2
-    bunch = np.clip(bessel * (sums @ sums) / (influence @ influence), np.sqrt(rows), rows)
+    effect = bessel * (sums @ sums) / (influence @ influence)
+    bunch = np.clip(effect, np.sqrt(25 / counted), rows)
+    sure = 2 + bessel * (sums @ sums) ** 2 / (sums**4).sum() / (1 - 1 / effect) ** 2
     moments = (
         factor * (sums**2).sum(),
         factor * (sums**3).sum(),
         bunch * recall / 25,
         bunch * (1 - recall) / 25,
     )
-    expected = limits(recall, *moments, (0, 1), stats.t.ppf(0.975, min(counted, clusters - 1)))
+    expected = limits(recall, *moments, (0, 1), stats.t.ppf(0.975, min(counted, sure, clusters - 1)))
     assert list(ff.Confusion(TRUTH, called, cluster=CLUSTER).recall().interval()) == approx(expected)
+
+
+def test_a_weighted_rate():
+    weight = np.random.default_rng(0).lognormal(sigma=0.5, size=90)
+    counts, squares = (np.bincount(TRUTH[CALLS], weight[CALLS] ** power) for power in (1, 2))
+    precision, typical = counts[1] / counts.sum(), squares / counts
+    changes = precision - (counts[1] - [0, typical[1]]) / (counts.sum() - typical)
+    units = squares / typical**2
+    heavy = weight[CALLS].mean() + 3 * weight[CALLS].var() / weight[CALLS].mean()
+    fall, rise = heavy * np.array([precision, 1 - precision]) / counts.sum()
+    expected = limits(precision, units @ changes**2, units @ changes**3, fall, rise, (0, 1))
+    assert list(ff.Confusion(TRUTH, CALLS, sample_weight=weight).precision().interval()) == approx(expected)
 
 
 def test_strata_give_the_textbook_variance_of_a_stratified_mean():

@@ -199,3 +199,18 @@ def test_a_table_of_many_cells():
         assert [estimate.low, estimate.high] == approx(
             list(stats.binomtest(11_970, 12_000).proportion_ci()), abs=3e-4
         )
+
+
+def test_a_slope_is_approximate_where_the_classes_hardly_overlap():
+    weak, strong = (ff.Scores(*ff.simulate(n=200, prevalence=0.3, separation=each)) for each in (1, 4))
+    assert strong.calibration_slope().interval().approximate
+    assert not weak.calibration_slope().interval().approximate
+
+
+def test_a_rough_intercept_is_approximate_only_with_weights():
+    def is_marked(n, weight):
+        truth, score = ff.simulate(n=n, prevalence=0.2, separation=2)
+        scores = ff.Scores(truth, score, sample_weight=np.where(truth, 1, weight))
+        return scores.calibration_intercept().interval().approximate
+
+    assert [is_marked(40, 10), is_marked(40, 1), is_marked(1000, 10)] == [True, False, False]

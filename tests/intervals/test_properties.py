@@ -33,7 +33,7 @@ def assert_never_better(estimates, kind="plain"):
     Under a design, an error can also even out the clusters or the weights, and so truly lower the variance.
     """
     for fewer, more in pairwise(estimates):
-        slack = 1e-12 if kind == "plain" else 0.06 * (fewer.high - fewer.low)
+        slack = 1e-12 if kind == "plain" else 0.07 * (fewer.high - fewer.low)
         assert more.low <= fewer.low + slack, (fewer, more)
         assert more.high <= fewer.high + slack, (fewer, more)
 

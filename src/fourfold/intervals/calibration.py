@@ -12,9 +12,15 @@ from fourfold.intervals.unseen import Unseen
 
 # Log loss has no worst row. The unseen one is taken from a true class that was given e^-5, or 0.7%.
 WORST_SURPRISE = 5.0
+# Like probabilities differ most in a doubtful row, and a good model has few. This is the least `coarseness`.
+COARSENESS_OF_LOSS = 0.005
 # With fewer rows of a class, a fitted slope is biased, and the samples that would be steepest have none.
 _FEW_FOR_A_LINE = 20
 _FEW_FOR_A_WEIGHTED_LINE = 200
+# Likewise if the classes hardly overlap, so that the fitted p (1 - p) sum to less than this.
+_LEAST_OVERLAP = 10
+# Past this standard error, a weighted intercept turns on a few heavy rows, and far from linearly.
+_ROUGH_INTERCEPT = 0.35
 
 
 def unseen_in_loss(value: float, worst: float, share: float) -> Unseen:
@@ -22,8 +28,14 @@ def unseen_in_loss(value: float, worst: float, share: float) -> Unseen:
     return Unseen(value * share, worst * share)
 
 
-def too_few_for_a_line(class_sizes: tuple[float, float], weighted: bool) -> bool:
-    return min(class_sizes) < (_FEW_FOR_A_WEIGHTED_LINE if weighted else _FEW_FOR_A_LINE)
+def too_few_for_a_line(class_sizes: tuple[float, float], overlap: float, weighted: bool) -> bool:
+    if weighted:
+        return min(class_sizes) < _FEW_FOR_A_WEIGHTED_LINE
+    return min(class_sizes) < _FEW_FOR_A_LINE or bool(overlap < _LEAST_OVERLAP)
+
+
+def too_rough_for_an_intercept(se: float, weighted: bool) -> bool:
+    return weighted and se > _ROUGH_INTERCEPT
 
 
 def outcome_noise(forecasts: Forecasts, weights: Array | float) -> Array:

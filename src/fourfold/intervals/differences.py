@@ -8,21 +8,25 @@ from fourfold.intervals import methods
 from fourfold.intervals.closed_forms import p_value_of, wald
 from fourfold.intervals.interval import Interval, IntervalSpec
 from fourfold.intervals.methods import Method
+from fourfold.intervals.sample import Spread
 from fourfold.intervals.statistic import Statistic
 from fourfold.intervals.unseen import Unseen
 
 # Beyond this, a confidence rounds to 1, and an interval is taken to grow in proportion to z.
 _RANGE_OF_Z = 1e-6, 7.0
+# Once more rows than this show how two models differ, the unseen one counts for less.
+_FEW_ROWS = 5
 
 
-def unseen_in_pair(first: Statistic, second: Statistic, variance: float) -> Unseen:
+def unseen_in_pair(first: Statistic, second: Statistic, spread: Spread) -> Unseen:
     """A row that one model gets right and the other wrong, as far as the two are seen to differ at all.
 
-    `variance` is that of the difference. Scores that are much alike are so in the unseen row too, but a
+    `spread` is that of the difference. Scores that are much alike are so in the unseen row too, but a
     predicted class or a grade can only differ by a whole step.
     """
     apart = first.moments_of_rows.variance + second.moments_of_rows.variance
-    seen = variance / apart if apart > 0 and not isnan(variance) else 1.0
+    seen = spread.variance / apart if apart > 0 and not isnan(spread.variance) else 1.0
+    seen /= max(spread.information / _FEW_ROWS, 1.0)
     unlike = sqrt(min(seen / 2 + max(first.coarseness, second.coarseness), 1.0))
     one, other = first.moments_of_rows, second.moments_of_rows
     return Unseen(one.fall + other.rise, one.rise + other.fall).scaled(unlike)

@@ -112,8 +112,7 @@ def odds_ratio_interval(ratio: Statistic, parts: Array, weights: Array, spec: In
     apart = np.nansum(squares / totals**2)
     moments = moments_of(0.0, sample.unclustered.spread(gradient), Unseen(1.0, 1.0))
     if sample.freedom is not None:
-        variance, _, third = sample.spread(gradient)
-        moments = in_clusters(moments, variance, third, ratio.cluster_sizes, sample.freedom)
+        moments = in_clusters(moments, sample.spread(gradient), ratio.cluster_sizes, sample.freedom)
     effect = moments.variance / apart if totals.all() else max(moments.variance / apart, 1.0)
     student = (spec.critical(moments.freedom) / spec.z) ** 2
     limits = odds_ratio_limits(totals, squares * effect * student, unseen * moments.rise, spec)

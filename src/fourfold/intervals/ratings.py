@@ -114,15 +114,16 @@ def limits_of_each(
         width = int(cluster.max(initial=0)) + 1
         keys, unit = np.unique(owner.astype(np.intp) * width + cluster, return_inverse=True)
         influence, sizes = (np.bincount(unit, each) for each in (totals * slopes, totals))
-        count, variance, third, *powers = (
+        count, variance, third, fourth, *powers = (
             sum_by(keys // width, each, size)
-            for each in (sizes > 0, influence**2, influence**3, sizes**2, sizes**3)
+            for each in (sizes > 0, influence**2, influence**3, influence**4, sizes**2, sizes**3)
         )
         shape, bessel = (
             ClusterSizes.of_sums(total, powers[0], powers[1], total**2 / square),
             count / (count - 1),
         )
-        moments = in_clusters(moments, variance * bessel, third * bessel, shape, count - 1)
+        spread = variance * bessel, variance**2 / fourth * bessel, third * bessel
+        moments = in_clusters(moments, spread, shape, count - 1)
     low, high = three_moment_limits(moments, bounds, spec)
     undefined = np.isnan(values)
     return (

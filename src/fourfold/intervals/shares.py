@@ -59,8 +59,9 @@ def mean_interval(
     gradient = among * (amounts - value) / total
     moments = moments_of(value, sample.unclustered.spread(gradient), Unseen.among(gradient * weights))
     if sample.freedom is not None:
-        variance, _, third = sample.spread(gradient)
-        moments = in_clusters(moments, variance, third, ClusterSizes.of(sample, among), sample.freedom)
+        moments = in_clusters(
+            moments, sample.spread(gradient), ClusterSizes.of(sample, among), sample.freedom
+        )
     found = three_moment(moments, bounds, spec)
     return spec.answer(*bounds, found.method) if np.isnan(found.low) else found
 

@@ -128,8 +128,7 @@ class Statistic(ABC):
     def moments(self) -> Moments:
         if not self.has_clusters:
             return self.moments_of_rows
-        variance, _, third = self.spread
-        return in_clusters(self.moments_of_rows, variance, third, self.cluster_sizes, self.freedom)
+        return in_clusters(self.moments_of_rows, self.spread, self.cluster_sizes, self.freedom)
 
     @property
     def design_effect(self) -> float:

@@ -20,8 +20,6 @@ from fourfold.intervals.interval import Interval, IntervalSpec
 from fourfold.intervals.sample import Sample, Spread
 from fourfold.intervals.unseen import Unseen
 
-# Unless errors are seen to bunch more, an unseen one stands for this power of a cluster's rows.
-_BUNCHING = 0.5
 # The most that the variance is multiplied by when a few clusters hold nearly all the rows.
 _MOST_CORRECTION = 3
 _LEAST_FREEDOM = 3
@@ -65,6 +63,8 @@ class ClusterSizes(NamedTuple):
     """1 over the share of the rows in a typical cluster, where the large ones count by their variance."""
     rows: Any
     """The effective rows of one."""
+    bunch: Any
+    """The rows that an unseen error stands for, unless errors are seen to bunch more."""
 
     @classmethod
     def of(cls, sample: Sample, exposure: Array | None = None) -> "ClusterSizes":
@@ -77,26 +77,33 @@ class ClusterSizes(NamedTuple):
     @np.errstate(all="ignore")
     def of_sums(cls, total: Any, squares: Any, cubes: Any, rows: Any) -> "ClusterSizes":
         """From the powers of the clusters' weights, and the effective number of all their rows."""
-        return cls(total * squares / cubes, np.maximum(rows * squares / total**2, 1.0))
+        size = np.maximum(rows * squares / total**2, 1.0)
+        clusters = total * squares / cubes
+        # The unseen cluster is one of the large ones that count.
+        return cls(clusters, size, np.clip(np.sqrt(rows / clusters), 1, size))
 
 
 @np.errstate(all="ignore")
-def in_clusters(rows: Moments, variance: Any, third: Any, sizes: ClusterSizes, freedom: Any) -> Moments:
-    """From the moments of the rows taken as independent, and those of the clusters on `freedom` degrees."""
+def in_clusters(rows: Moments, spread: tuple[Any, Any, Any], sizes: ClusterSizes, freedom: Any) -> Moments:
+    """From the moments of the rows taken as independent, and the clusters' `Spread` on `freedom` degrees."""
+    variance, information, third = spread
     # A large cluster pulls the estimate towards itself, which hides part of its spread. The jackknife
     # would undo that by about this much more than Bessel's correction does.
     leverage = np.divide(sizes.clusters, np.maximum(sizes.clusters - 1, _TINY)) * freedom / (freedom + 1)
     correction = np.minimum(np.maximum(leverage, 1), sqrt(_MOST_CORRECTION)) ** 2
     wider, effect = variance * correction > rows.variance, np.divide(variance, rows.variance)
-    bunch = np.minimum(np.fmax(effect, sizes.rows**_BUNCHING), sizes.rows)
+    seen = np.minimum(np.fmax(effect, 1), sizes.rows)
+    bunch = np.maximum(seen, sizes.bunch)
+    # What clustering adds to the variance is known only from the clusters that it rests on (Satterthwaite).
+    sure = np.where(effect > 1, 2 + information / (1 - 1 / effect) ** 2, np.inf)
     return Moments(
         rows.value,
         np.where(wider, variance * correction, rows.variance)[()],
         np.where(wider, third * correction, rows.third)[()],
         rows.fall * bunch,
         rows.rise * bunch,
-        rows.bias * np.minimum(np.fmax(effect, 1), sizes.rows),
-        np.minimum(sizes.clusters, freedom),
+        rows.bias * seen,
+        np.minimum(np.minimum(sizes.clusters, sure), freedom),
     )
 
 

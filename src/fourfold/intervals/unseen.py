@@ -1,6 +1,6 @@
 """The row that a sample does not show: what it would weigh, and how far it could move a statistic."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -64,8 +64,8 @@ def _unseen_weights(
 ) -> Array:
     """The sampling weight to expect of one more row in each cell.
 
-    A row takes the weight of those with its output, whatever their truth: so a heavy stratum of low scores
-    may hide a positive. Only where the classes were plainly sampled apart does it take that of its class.
+    A row is a heavy one among those with its output, whatever their truth: so a heavy stratum of low
+    scores may hide a positive. Only where the classes were plainly sampled apart does it go by its class.
     If the outputs have `separated` the classes, both readings may fit, and the heavier counts.
     """
     strata = sample.design_strata
@@ -82,7 +82,7 @@ def _unseen_weights(
         )
         fits_better = separated or _effective_rows(by_truth) > _effective_rows(by_output)
         is_by_class = fits_better and _are_apart(by_truth)
-        of_class, of_output = _typical_weights(by_truth)[truth], _typical_weights(by_output)[output]
+        of_class, of_output = _heavy_weights(by_truth)[truth], _heavy_weights(by_output)[output]
     if not is_by_class:
         return of_output
     return np.maximum(of_class, of_output) if separated else of_class
@@ -90,17 +90,21 @@ def _unseen_weights(
 
 def _heaviest_stratum(strata: Strata, cell: Array, side: Array) -> Array:
     """For each cell, the weight in the heaviest stratum that has rows on the same `side`."""
-    typical = np.nan_to_num(
-        np.bincount(strata.codes, strata.squares) / np.bincount(strata.codes, strata.totals)
-    )
+    sums = (np.bincount(strata.codes, each) for each in (strata.rows, strata.totals, strata.squares))
+    heavy = np.nan_to_num(_heavy_weight(*sums))
     weights = np.zeros(side.max() + 1)
-    np.maximum.at(weights, side[cell], typical[strata.codes])
-    return np.asarray(np.where(weights > 0, weights, typical.max())[side])
+    np.maximum.at(weights, side[cell], heavy[strata.codes])
+    return np.asarray(np.where(weights > 0, weights, heavy.max())[side])
 
 
-def _typical_weights(sums: list[Array]) -> Array:
-    _, totals, squares = sums
-    return np.where(totals > 0, squares / totals, squares.sum() / totals.sum())
+def _heavy_weights(sums: list[Array]) -> Array:
+    """For each part, or for all where it is empty."""
+    return np.asarray(np.where(sums[1] > 0, _heavy_weight(*sums), _heavy_weight(*map(np.sum, sums))))
+
+
+def _heavy_weight(rows: Any, totals: Any, squares: Any) -> Any:
+    """Counts do not keep the largest weight. This is the mean plus 3 variances over the mean."""
+    return 3 * squares / totals - 2 * totals / rows
 
 
 def _effective_rows(sums: list[Array]) -> float:
@@ -113,6 +117,18 @@ def _are_apart(sums: list[Array]) -> bool:
     rows, totals, squares = (each[sums[0] > 0] for each in sums)
     means = totals / rows
     return bool(np.ptp(means) ** 2 > _APART**2 * (squares / rows - means**2).max())
+
+
+def unseen_weight(sample: Sample, rows: float) -> float:
+    """Where there is no output to go by: that of a heavy one among all the rows."""
+    return float(
+        np.fmin(_heavy_weight(rows, sample.totals.sum(), sample.squares.sum()), _heaviest_cell(sample))
+    )
+
+
+@np.errstate(all="ignore")
+def _heaviest_cell(sample: Sample) -> float:
+    return float(np.fmax.reduce(sample.squares / sample.totals, initial=np.nan))
 
 
 def unseen_weights_in_table(
@@ -142,4 +158,5 @@ def unseen_weights_by_score(sample: Sample, rows: Array) -> Array:
     separated = not filled.any(axis=1).all() or last[0] < first[1] or last[1] < first[0]
     banded = Sample(sums[1], sums[2], design_strata=sample.design_strata)
     truth, band = np.divmod(np.arange(2 * bands), bands)
-    return _unseen_weights(banded, sums[0], truth, band, bool(separated), cell).repeat(sizes)
+    weights = _unseen_weights(banded, sums[0], truth, band, bool(separated), cell)
+    return np.asarray(np.fmin(weights, _heaviest_cell(sample))).repeat(sizes)

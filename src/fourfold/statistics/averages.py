@@ -19,7 +19,7 @@ from fourfold.intervals.interval import Interval, IntervalSpec
 from fourfold.intervals.sample import Sample
 from fourfold.intervals.statistic import Statistic
 from fourfold.intervals.three_moment import Moments
-from fourfold.intervals.unseen import Unseen
+from fourfold.intervals.unseen import Unseen, unseen_weight
 from fourfold.samples.shared_rows import SharedRows
 from fourfold.statistics.joint import JointStatistic, Part
 from fourfold.statistics.tables import PooledStatistic
@@ -192,7 +192,9 @@ class MeanAmountStatistic(Statistic):
 
     @cached_property
     def unseen(self) -> Unseen:
-        return unseen_in_loss(self.value, self.most - self.value, 1 / self.sample.unclustered.whole_size)
+        rows = len(self.amounts) if self.rows.weights is None else self.rows.weights.rows.sum()
+        share = unseen_weight(self.sample, rows) / self.total
+        return unseen_in_loss(self.value, self.most - self.value, share)
 
     def working(self) -> list[str]:
         return equation(

@@ -18,10 +18,12 @@ from fourfold.formulas.metric import Metric
 from fourfold.formulas.probabilities import Forecasts
 from fourfold.intervals import methods
 from fourfold.intervals.calibration import (
+    COARSENESS_OF_LOSS,
     WORST_SURPRISE,
     net_benefit_interval,
     outcome_noise,
     too_few_for_a_line,
+    too_rough_for_an_intercept,
     unseen_in_loss,
     with_least_variance,
     with_noise_in_bins,
@@ -108,6 +110,10 @@ class RowMeanStatistic(ProbabilityStatistic):
     def effects(self, forecasts: Forecasts) -> tuple[Array, Array]:
         if_positive, if_negative = self.amounts(forecasts.scores)
         return (if_positive - self.value) / self.denominator, (if_negative - self.value) / self.denominator
+
+    @property
+    def coarseness(self) -> float:
+        return max(super().coarseness, COARSENESS_OF_LOSS)
 
 
 class BrierStatistic(RowMeanStatistic):
@@ -313,7 +319,9 @@ class LineStatistic(ProbabilityStatistic):
 
     @property
     def is_approximate(self) -> bool:
-        return self.free_slope and too_few_for_a_line(self.class_sizes, self._is_weighted)
+        if not self.free_slope:
+            return too_rough_for_an_intercept(self.se, self._is_weighted)
+        return too_few_for_a_line(self.class_sizes, self._terms.weight / self.heaviest_row, self._is_weighted)
 
     def classical(self, spec: IntervalSpec) -> Interval:
         return wald(self.value, self.se, spec, methods.WALD)

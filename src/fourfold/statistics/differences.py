@@ -125,7 +125,7 @@ class PairedStatistic(DifferenceStatistic):
 
     @cached_property
     def unseen(self) -> Unseen:
-        return unseen_in_pair(self.first, self.second, self.spread_of_rows.variance)
+        return unseen_in_pair(self.first, self.second, self.spread_of_rows)
 
     @property
     def is_approximate(self) -> bool:
@@ -136,7 +136,8 @@ class PairedStatistic(DifferenceStatistic):
 
     @cached_property
     def cluster_sizes(self) -> ClusterSizes:
-        return min(self.first.cluster_sizes, self.second.cluster_sizes)
+        """A hard cluster is hard for both models, so they differ in bunches only as far as is seen."""
+        return min(self.first.cluster_sizes, self.second.cluster_sizes)._replace(bunch=1.0)
 
     @property
     def se(self) -> float:

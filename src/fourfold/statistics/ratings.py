@@ -25,7 +25,7 @@ from fourfold.intervals.ratings import (
 from fourfold.intervals.sample import Sample, bessel
 from fourfold.intervals.statistic import Statistic
 from fourfold.intervals.three_moment import three_moment_test
-from fourfold.intervals.unseen import Unseen
+from fourfold.intervals.unseen import Unseen, unseen_weight
 from fourfold.samples.panel import ItemLayout
 from fourfold.statistics.rating_working import working
 from fourfold.statistics.unseen_items import made_up_items
@@ -120,7 +120,7 @@ class RatingsStatistic(Statistic):
             return super().unseen
         panel, items = self.layout.panel, self.layout.patterns.items
         made_up = made_up_items(items, self.coefficient.used, panel.frequencies[: len(panel.classes.labels)])
-        weight = self.sample.squares.sum() / self.counts.sum()
+        weight = unseen_weight(self.sample, self.layout.patterns.weights.rows.sum())
         # A trace of each keeps a class that nobody used from making the gradient infinite.
         counts = np.append(self.counts, np.full(made_up.size, 1e-9 * weight))
         gradient = self.make(items.followed_by(made_up)).gradient(counts)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from functools import cached_property, partial
-from math import inf, isnan
+from math import inf, isnan, nan
 from typing import Any
 
 import numpy as np
@@ -25,10 +25,10 @@ from fourfold.intervals.closed_forms import (
 )
 from fourfold.intervals.interval import Interval, IntervalSpec
 from fourfold.intervals.mover import odds_ratio_interval, ratio_interval, through_two_rates
-from fourfold.intervals.sample import Sample
+from fourfold.intervals.sample import Sample, Spread
 from fourfold.intervals.shares import effective_proportion
 from fourfold.intervals.statistic import Statistic
-from fourfold.intervals.three_moment import Moments
+from fourfold.intervals.three_moment import ClusterSizes, Moments
 from fourfold.intervals.unseen import Unseen, effect_sums, unseen_weights_in_table
 from fourfold.samples.count_table import CountTable
 from fourfold.statistics import table_working
@@ -42,6 +42,7 @@ _LIKELIHOOD_RATIOS = {
 }
 _PREDICTIVE = {per_class.precision: per_class.lr_positive, per_class.npv: per_class.lr_negative}
 _DICE = per_class.f1, two_raters.positive_agreement
+_OF_TRUE_POSITIVES = per_class.precision, per_class.jaccard, *_DICE, overall.mcc, chance_corrected.kappa
 
 
 class TableStatistic(Statistic):
@@ -77,16 +78,44 @@ class TableStatistic(Statistic):
         return self.metric in _SYMMETRIC or self.metric.family in ("agreement", "two-raters")
 
     @cached_property
+    def _is_weighted(self) -> bool:
+        """A case's repeats under `folds=` share its weight, which is no sampling weight."""
+        return not self.table.weighs_rows_alike and self.sample.is_weighted
+
+    @cached_property
     def unseen_weights(self) -> Array:
         cells, sample, places = self.table.layout.cells, self.sample, self.table.layout.places
-        if self.table.weighs_rows_alike:
+        if not self._is_weighted:
             return sample.row_weights
         rows = np.bincount(places, self.table.weights.rows, len(sample.totals))
         return unseen_weights_in_table(sample, rows, cells.truth, cells.predicted, self.is_symmetric)
 
     @cached_property
+    @np.errstate(all="ignore")
+    def spread_of_rows(self) -> Spread:
+        """With weights, by the jackknife: a heavy row pulls the value its way, and flattens its slope."""
+        if not self._is_weighted or self.average or self.table.layout.cells.classes > 2:
+            return super().spread_of_rows
+        sample = self.sample.unclustered
+        weights = np.where(sample.totals > 0, sample.row_weights, nan)
+        slopes = (self.value - self.at(np.maximum(sample.totals - np.diag(weights), 0))) / weights
+        return sample.spread(np.where(np.isfinite(slopes), slopes, self.gradient()))
+
+    @cached_property
     def unseen(self) -> Unseen:
         return Unseen.among(self.gradient() * self.unseen_weights)
+
+    @cached_property
+    def moments(self) -> Moments:
+        """One patient may have a rare finding in every row, and be flagged in each."""
+        moments, cells = super().moments, self.table.layout.cells
+        if not self.has_clusters or self.metric not in _OF_TRUE_POSITIVES or self.average:
+            return moments
+        if (among := self.exposure) is None:
+            agreed = np.where(cells.truth == cells.predicted, cells.counts, 0)
+            among = 1.0 * (agreed < agreed.max())
+        rise = self.moments_of_rows.rise * ClusterSizes.of(self.sample, among).rows
+        return moments._replace(rise=np.fmax(moments.rise, rise))
 
     @property
     def has_design(self) -> bool:
@@ -222,6 +251,10 @@ class PooledStatistic(TallyStatistic):
         if self.metric in _DICE and self.table.prevalence is None and not self.has_design:
             return dice_from_jaccard(self._other(per_class.jaccard).default(spec))
         return super().default(spec)
+
+    @cached_property
+    def exposure(self) -> Array | None:
+        return self._other(per_class.jaccard).exposure if self.metric in _DICE else super().exposure
 
     def _other(self, metric: Metric) -> "PooledStatistic":
         table = self.table.as_observed() if self.counts_one_class else self.table

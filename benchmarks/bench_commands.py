@@ -50,4 +50,4 @@ def cases():
     compileall.compile_dir(Path(ff.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         yield race("1,000", Path(folder, "rows.csv"), 1000, 2)
-        yield race("10M", Path(folder, "rows.csv"), 10_000_000, 5)
+        yield race("10M", Path(folder, "rows.csv"), 10_000_000, 8)

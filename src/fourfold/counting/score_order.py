@@ -174,7 +174,7 @@ class ScoreOrder:
 
     def rows_and_cells(self) -> tuple[Array, Array]:
         """The rows in the order of their scores, and the cell of each."""
-        scores, (rows, found) = self._scores, np.empty((2, self._size), np.intp)
+        scores, rows, found = self._scores, np.empty(self._size, np.intp), np.empty(self._size, np.intp)
 
         def place(stretch: _Stretch, cells: slice) -> None:
             at = slice(stretch.start, stretch.start + len(stretch.keys))

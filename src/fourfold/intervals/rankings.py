@@ -59,13 +59,17 @@ def effects_on_precision(sweep: Sweep, effects: Array, weights: Array) -> Array:
     """
     positive, negative = weights.reshape(2, -1)
     # What there is to lose changes only at the positives.
-    places, sweep = np.flatnonzero(sweep.positives > 0), sweep.at_positives()
-    flagged, drag = sweep.tp + sweep.fp, precision_shifts(sweep)[2]
-    kept = flagged / (flagged + max(negative[0] - positive[0], 0) + 1e-300)
-    whole, real = (each[::-1].cumsum()[::-1] for each in (drag, drag * kept))
-    runs = np.diff(places, prepend=-1, append=len(negative) - 1)
-    effects[len(positive) :] *= np.append(real / (whole + 1e-300), 0.0).repeat(runs)
+    shares = _share_of_loss(sweep.at_positives(), max(negative[0] - positive[0], 0))
+    runs = np.diff(np.flatnonzero(sweep.positives > 0), prepend=-1, append=len(negative) - 1)
+    effects[len(positive) :] *= np.append(shares, 0.0).repeat(runs)
     return effects
+
+
+def _share_of_loss(sweep: Sweep, excess: float) -> Array:
+    drag = precision_shifts(sweep)[2]
+    kept = (sweep.tp + sweep.fp) / (sweep.tp + sweep.fp + excess + 1e-300)
+    whole, real = (each[::-1].cumsum()[::-1] for each in (drag, drag * kept))
+    return np.asarray(real / (whole + 1e-300))
 
 
 def unseen_in_precision(unseen: Unseen, value: float, share: float) -> Unseen:

@@ -288,7 +288,9 @@ class Sample:
         """How many times clustering multiplies the variance, for an effective number of rows. At least 1."""
         if self.clusters is None:
             return 1.0
-        clustered, plain = self.spread(gradient), self.unclustered.spread(gradient)
+        return self.design_effect_of(self.spread(gradient), self.unclustered.spread(gradient), exposure)
+
+    def design_effect_of(self, clustered: Spread, plain: Spread, exposure: Array | None) -> float:
         worst = self.unclustered.effective_size(exposure) / self.effective_size(exposure)
         if not (clustered.variance > 0 and plain.variance > 0):
             return max(worst, 1.0)

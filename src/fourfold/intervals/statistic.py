@@ -132,7 +132,9 @@ class Statistic(ABC):
 
     @property
     def design_effect(self) -> float:
-        return self.sample.design_effect(self.gradient(), self.exposure) if self.has_clusters else 1.0
+        if not self.has_clusters:
+            return 1.0
+        return self.sample.design_effect_of(self.spread, self.spread_of_rows, self.exposure)
 
     def proportion(self) -> Proportion | None:
         """The value as successes among trials, if that is what it is."""

@@ -108,7 +108,13 @@ class CountTable:
         return bool(totals**2 >= rows * squares * (1 - 1e-9))
 
     def as_observed(self) -> "CountTable":
-        return self if self.prevalence is None else replace(self, prevalence=None)
+        return self if self.prevalence is None else self.at_prevalence(None)
+
+    def at_prevalence(self, prevalence: float | None) -> "CountTable":
+        moved = replace(self, prevalence=prevalence)
+        if "layout" in vars(self):  # It is of the counts as observed, and may have millions of clusters.
+            moved.layout = self.layout
+        return moved
 
     @cached_property
     def row_tally(self) -> Tally:
@@ -177,7 +183,8 @@ class CountTable:
 
     def _possible_cells(self, width: int) -> Array:
         cells = self.cells
-        used = np.flatnonzero(np.bincount(np.append(cells.truth, cells.predicted))[: cells.classes])
+        seen = np.bincount(cells.truth, minlength=width) + np.bincount(cells.predicted, minlength=width)
+        used = np.flatnonzero(seen[: cells.classes])
         used = used if len(used) > 1 else np.arange(cells.classes)
         if len(used) <= _DENSE_CLASSES:
             return (used[:, None] * width + used).ravel()

@@ -196,7 +196,9 @@ def _off_the_scale(table: CountTable) -> Iterator[str]:
 
 def _only_predicted(table: CountTable) -> Iterator[str]:
     cells = table.cells
-    extra = ~np.isin(cells.predicted, cells.truth) & (cells.predicted < cells.classes)
+    never_true = np.bincount(cells.truth, minlength=len(table.names)) == 0
+    never_true[cells.classes :] = False
+    extra = never_true[cells.predicted]
     if extra.any() and not extra.all():
         labels = _named(table, cells.predicted[extra])
         yield (
@@ -207,7 +209,11 @@ def _only_predicted(table: CountTable) -> Iterator[str]:
 
 
 def _numbers_as_text(counts: Counts) -> Iterator[str]:
-    values = [column.values[code] for column in counts.columns[:2] for code in np.unique(column.codes)]
+    values = [
+        column.values[code]
+        for column in counts.columns[:2]
+        for code in np.bincount(column.codes).nonzero()[0].tolist()
+    ]
     texts = [value for value in values if isinstance(value, str) and isinstance(as_label(value), int | float)]
     numbers = {as_label(value) for value in values if not isinstance(value, str)}
     if shared := sorted({str(text) for text in texts if as_label(text) in numbers}):

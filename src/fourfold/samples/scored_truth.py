@@ -1,6 +1,6 @@
 """Apply the rules of meaning to a yes/no truth and its scores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from math import isnan
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 
 from fourfold.arguments import Label
 from fourfold.counting.batches import add_rankings, compact
-from fourfold.counting.encoding import BOOLEANS, Coded, as_scores, encode
+from fourfold.counting.encoding import Coded, as_scores, encode
 from fourfold.counting.ranking import Ranking, lowest_score, rank, rows_by_value, rows_with
 from fourfold.counting.score_counts import ScoredRows
 from fourfold.counting.units import row_units
@@ -104,14 +104,25 @@ class ScoredTruth(NamedTuple):
 
 
 def settle_sides(seen: tuple[Label, ...], stated: Stated) -> Sides:
+    # True equals 1, so the types are part of what is remembered.
+    settle = _remembered_sides if len(seen) <= 4 else _sides_and_notes
+    sides, notes = settle(seen, stated, tuple(map(type, (*seen, stated.positive, *(stated.labels or ())))))
+    for note in notes:
+        warn(note)
+    return sides
+
+
+def _sides_and_notes(
+    seen: tuple[Label, ...], stated: Stated, _types: tuple[type, ...]
+) -> tuple[Sides, tuple[str, ...]]:
     refuse_scores_as_labels(seen, (), "truth")
     refuse_doubtful_labels(seen, stated)
     if stated.positives:
-        return _several_against_the_rest(seen, stated)
+        return _several_against_the_rest(seen, stated), ()
     classes = settle_classes(stated, seen)
     if not classes.labels:
         # A batch with no usable row. It takes the classes of those that it is added to.
-        return Sides(1, (0,), seen)
+        return Sides(1, (0,), seen), ()
     if classes.positive is None:
         raise InputError(
             f"The truth has {listing(classes.labels)}, and nothing says which class a high score stands for. "
@@ -121,9 +132,11 @@ def settle_sides(seen: tuple[Label, ...], stated: Stated) -> Sides:
     negatives = tuple(label for label in classes.labels if label != classes.positive)
     if len(negatives) > 1 and not classes.stated:
         _refuse_doubtful_negatives(classes.positive, negatives)
-    for note in odd_spellings(classes):
-        warn(note)
-    return Sides(classes.positive, negatives, seen)
+    return Sides(classes.positive, negatives, seen), tuple(odd_spellings(classes))
+
+
+# Batches meet the same few classes again and again.
+_remembered_sides = lru_cache(maxsize=32)(_sides_and_notes)
 
 
 def _several_against_the_rest(seen: tuple[Label, ...], stated: Stated) -> Sides:
@@ -150,10 +163,6 @@ def _refuse_doubtful_negatives(positive: Label, negatives: tuple[Label, ...]) ->
             f"The truth has {listing(doubtful)}, which would count as negative against {quoted(positive)}. "
             "Correct it, or leave it out with `ignore=`. If it is negative, list every class in `labels=`."
         )
-
-
-# True equals 1 as a key, so each has a cache of its own.
-_sides_of_integers, _sides_of_booleans = (lru_cache(maxsize=32)(settle_sides) for _ in range(2))
 
 
 class ReadRows(NamedTuple):
@@ -226,12 +235,7 @@ def read_scored_truth(
         kept, audit = kept_rows(status, weights)
         audit.announce()
         labels = labels_in_use(truth._replace(codes=truth.codes[kept]), "truth")
-    settle: Callable[[tuple[Label, ...], Stated], Sides] = settle_sides
-    if type(truth.values) is range:
-        settle = _sides_of_integers
-    elif truth.values is BOOLEANS:
-        settle = _sides_of_booleans
-    sides = settle(tuple(dict.fromkeys(labels.values())), stated)
+    sides = settle_sides(tuple(dict.fromkeys(labels.values())), stated)
     is_positive = rows_with(truth, [code for code, label in labels.items() if label in sides.positives])
     read = rows = ScoredRows(scores, is_positive, weights, cluster)
     if kept is not None and not kept.all():

@@ -214,7 +214,9 @@ class TableSample(BaseSample):
             )
         if not table.cells.tally.actual.all():
             raise InputError("`prevalence=` needs both classes in the truth, to know the rates of each.")
-        return replace(self, prevalence=as_share(prevalence, "prevalence"))
+        moved = replace(self, prevalence=as_share(prevalence, "prevalence"))
+        moved.table = table.at_prevalence(moved.prevalence)
+        return moved
 
     def member(self, share: TableShare) -> Self:
         classes, columns = self.table.classes, share.counts.columns

@@ -146,6 +146,30 @@ def studies(rows):
     yield from methods("Ratings", partial(ff.Ratings, dict(zip("ab", measured.T, strict=True))), of_pairs)
 
 
+def other_designs(rows):
+    (truth, score), rng = scored(rows), np.random.default_rng(1)
+    band, site = np.digitize(score, [0.3, 0.7]), rng.integers(20, size=rows)
+    designs = {
+        "stratified": {"strata": band, "sample_weight": np.array([9.0, 3, 1])[band]},
+        "lower": {"lower": True},
+        "text clusters": {"cluster": pl.Series(rng.integers(rows // 10, size=rows)).cast(pl.String) + "a"},
+    }
+    for design, given in designs.items():
+        yield from methods(f"{design} Scores", partial(ff.Scores, truth, score, **given), ["summary"])
+    yield from methods("logit Scores", partial(ff.Scores, truth, logit(score), logits=True), ["summary"])
+    yield from methods("Zones", lambda: ff.Scores(truth, score).zones(0.3, 0.7), ["summary"])
+    yield from methods("sites", lambda: ff.Scores(truth, score, by=site).groups, ["pooled"])
+    yield "slices", lambda: partial(ff.slices, truth, score, {"band": band % 2, "site": site})
+    labelled_truth = np.where(rng.random(rows) < 0.1, truth, np.nan)
+    yield "prevalence", lambda: lambda: finished(ff.prevalence(labelled_truth, score))
+    table = dict(zip("abcd", graded(rows // 4, 4).T, strict=True))
+    yield from methods("judged Ratings", partial(ff.Ratings, table, judge="c"), ["judge", "consensus"])
+    sets = {name: pl.Series(WORDS).gather(codes) + "|other" for name, codes in table.items()}
+    yield from methods("Ratings of sets", partial(ff.Ratings, sets, split="|"), ["summary"])
+    calls = (column[: rows // 5 * 5].reshape(-1, 5) for column in (truth, score > 0.5))
+    yield from methods("LabelCalls", partial(ff.LabelCalls, *calls), ["summary"])
+
+
 def jobs(rows):
-    for area in (inputs, analyses, wide_tables, pairs_of_axes, studies):
+    for area in (inputs, analyses, wide_tables, pairs_of_axes, studies, other_designs):
         yield from area(rows)

@@ -19,7 +19,7 @@ from scripts.running_workbench import running_workbench
 SCORED = "rows.csv --truth truth --score score"
 MORE_OPTIONS = [
     *("--weight weight --strata A", "--by A --pool", "--by other:quartiles", "--slices A,B,C", "--folds A"),
-    *("--zones 0.3,0.7", "--paper --out paper.docx"),
+    *("--zones 0.3,0.7", "--paper --out paper.docx", "--lower score", "--cutoffs cutoffs.json"),
 ]
 COMMANDS = [
     "--version",
@@ -42,8 +42,21 @@ COMMANDS = [
     "agree rows.csv --raters A,B,C --by stage",
     "agree rows.csv --raters A,B --judge C",
     "agree rows.csv --raters A,B,C --consensus consensus.csv",
+    "agree rows.csv --raters score,other",
+    "agree rows.csv --long case,reader,A",
+    "evaluate rows.csv --truth truth --predicted call --indeterminate unsure",
+    "readers rows.csv --truth diagnosis --score score --reader reader --case case",
 ]
 REQUESTS = ("form", "views", "rows", "report", "download")
+# What the page is told the file holds, beyond one score.
+OTHER_REPORTS = {
+    "classes": {"truth": "A", "predicted": "B"},
+    "cutoffs": {"truth": "truth", "score": "score", "recall": "0.8"},
+    "models": {"truth": "truth", "score": ["score", "other"]},
+    "raters": {"raters": ["A", "B", "C"]},
+    "readers": {"truth": "diagnosis", "score": "score", "reader": "reader", "case": "case"},
+    "prevalence": {"truth": "labelled", "predicted": "score"},
+}
 
 
 def write_rows(path, rows):
@@ -55,12 +68,17 @@ def write_rows(path, rows):
         "weight": sampling_weights(rows),
         "patient": rng.integers(rows // 10, size=rows),
         "stage": 2 * truth + rng.integers(2, size=rows),
+        "call": pl.Series(["0", "unsure", "1"]).gather(np.digitize(score, [0.4, 0.6])),
+        "reader": np.arange(rows) % 10,
+        "case": np.arange(rows) // 10,
+        "diagnosis": truth[np.arange(rows) // 10],
         "labelled": pl.Series(np.where(rng.random(rows) < 0.1, truth, np.nan), nan_to_null=True),
         **{
             name: pl.Series(WORDS).gather(codes) for name, codes in zip("ABC", graded(rows, 3).T, strict=True)
         },
     }
     pl.DataFrame(columns).write_csv(path)
+    run_command(f"threshold {SCORED} --recall 0.8 --out cutoffs.json".split(), path.parent)
     return path
 
 
@@ -82,9 +100,18 @@ def jobs(rows):
         def command(line):
             return partial(run_command, line.split(), file().parent)
 
+        def given_file():
+            return {"file": re.search(r'data-given="(\w+)"', fetch(address(), "data"))[1]}
+
+        def report(holds):
+            settings, rng = given_file() | OTHER_REPORTS[holds] | {"holds": holds}, np.random.default_rng(0)
+            # Each is at a new confidence, so that none is remembered.
+            return lambda: fetch(
+                address(), "api/report", settings | {"confidence": str(rng.uniform(0.8, 0.99))}
+            )
+
         def request(name):
-            key = re.search(r'data-given="(\w+)"', fetch(address(), "data"))[1]
-            settings = {"file": key, "truth": "truth", "score": "score"}
+            settings = given_file() | {"truth": "truth", "score": "score"}
             settings |= {"cell": "fp", "format": "html"}
             # Each request is at a new threshold, as when the line is dragged.
             rng = np.random.default_rng(0)
@@ -94,3 +121,5 @@ def jobs(rows):
             yield f"command: {line.replace(f' {SCORED}', '')}", partial(command, line)
         for name in REQUESTS:
             yield f"workbench: {name}", partial(request, name)
+        for holds in OTHER_REPORTS:
+            yield f"workbench: report of {holds}", partial(report, holds)

@@ -14,7 +14,7 @@ from fourfold.counting.ids import encode_ids, polars_ids
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.rated_items import entries_of
-from fourfold.inputs.columns import Column
+from fourfold.inputs.columns import Column, library_of
 from fourfold.inputs.label_sets import as_cell
 from fourfold.inputs.labels import as_label, in_display_order, numeric_value
 from fourfold.inputs.numbers import Weights
@@ -163,6 +163,10 @@ def _marked(values: Array, codes: Array) -> Array:
 def encode_table(columns: Any, roles: Sequence[str]) -> Coded:
     """The cells of a table, row by row. The codes are a copy."""
     if not isinstance(columns, np.ndarray):
+        columns = [
+            each.to_numpy() if library_of(each) == "polars" and each.dtype.is_float() else each
+            for each in columns
+        ]
         if all(_is_plain(column, columns[0]) for column in columns):
             return encode_table(np.array(columns), roles)
         parts = [_encode_cells(column, role) for column, role in zip(columns, roles, strict=True)]

@@ -102,10 +102,12 @@ class Intraclass(Coefficient):
 
     def __init__(self, items: Items, positions: Array, form: str, n: float) -> None:
         self.form, self.n = form, np.float64(n)
-        self.chosen = self.choose(items)
-        self.used = self.chosen.astype(float)
-        values, self.unit = in_range_units(positions[items.category[self.chosen[items.item]]])
-        self.features = self._features(items, values)
+        # The forms of one model have the same features.
+        if (key := (type(self), positions.tobytes())) not in items.kept:
+            chosen = self.choose(items)
+            values, unit = in_range_units(positions[items.category[chosen[items.item]]])
+            items.kept[key] = chosen, chosen.astype(float), unit, self._features(items, values)
+        self.chosen, self.used, self.unit, self.features = items.kept[key]
 
     @staticmethod
     @abstractmethod

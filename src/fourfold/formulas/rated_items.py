@@ -61,6 +61,11 @@ class Items:
         return sum_by(self.item, per_entry, self.size)
 
     @cached_property
+    def kept(self) -> dict[Any, Any]:
+        """Work on these items that serves several coefficients."""
+        return {}
+
+    @cached_property
     def ratings(self) -> Array:
         """How many ratings each item has."""
         return self.sums(self.times)

@@ -13,8 +13,8 @@ _NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|-Infinity")
 
 
 def render_csv(document: Document) -> str:
-    document = document.complete()
     """Each row also says how many rows were read and used, which no report may lose."""
+    document = document.complete()
     audit = {key: document.input[key] for key in ("rows_read", "rows_used") if key in document.input}
     records = [
         {**record, **audit} for record in strict(document.every_estimate() or _other_results(document))
@@ -32,7 +32,7 @@ def csv_text(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> str:
     # Rows end in CRLF as the format asks, which also has the writer quote either character in a label.
     writer = csv.writer(text)
     writer.writerow(map(_cell, header))
-    writer.writerows(map(_cell, row) for row in rows)
+    writer.writerows([each if type(each) in (float, int) else _cell(each) for each in row] for row in rows)
     return text.getvalue()
 
 

@@ -1,7 +1,8 @@
 """Rank unweighted scores with one sort of plain integers.
 
 NumPy sorts values several times faster than it finds their order, so each row becomes one integer:
-the score's bits, shifted up, with the class in the lowest bit. Rising keys are falling scores. Nothing is rounded.
+the score's bits, shifted up, with the class in the lowest bit. Rising keys are falling scores.
+Nothing is rounded.
 
 The shift drops the sign. Where that is needed, the scores are first scaled by a power of two to lie under 2,
 which frees the highest bit of their exponent instead.

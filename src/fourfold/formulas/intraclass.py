@@ -107,7 +107,8 @@ class Intraclass(Coefficient):
             chosen = self.choose(items)
             values, unit = in_range_units(positions[items.category[chosen[items.item]]])
             items.kept[key] = chosen, chosen.astype(float), unit, self._features(items, values)
-        self.chosen, self.used, self.unit, self.features = items.kept[key]
+        kept: tuple[Array, Array, float, Array] = items.kept[key]
+        self.chosen, self.used, self.unit, self.features = kept
 
     @staticmethod
     @abstractmethod

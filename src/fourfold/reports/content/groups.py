@@ -40,7 +40,7 @@ def add_groups(
     moved: Sequence[GroupTable] = (),
     whole: Callable[[], GroupTable] | None = None,
 ) -> None:
-    """`moved` holds single metrics at another prevalence. `whole` gives every metric, if `table` has a few."""
+    """`moved` has single metrics at another prevalence. `whole` gives every metric, if `table` has few."""
     kinds = dict.fromkeys(_kind_of(each) for each in table.estimates if each.label is None)
     shown: list[tuple[Any, ...]] = [(*kind, None) for kind in _HEADLINE if (*kind, None) in kinds][:_SHOWN]
     if len(kinds) <= _SHOWN + 1 or not shown:

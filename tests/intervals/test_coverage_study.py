@@ -37,6 +37,7 @@ def measure(setting, metric):
             Setting("two-classes", 43, 0.419, 0.04, "any errors", "weighted", tilt=0.1),
         ),
         ("Difference in Brier", Setting("differences", 150, 0.127, 1.0, "wide positives", tilt=0.86)),
+        ("Hamming loss", Setting("multilabel", 22, 0.36, 0.8, "normal", raters=5)),
         ("Macro F1", Setting("many-classes", 30, 0.2, 0.7, "near misses", classes=4)),
         ("AUC", Setting("ranking", 20, 0.5, skill_for(0.97), "normal")),
         ("AUC", Setting("ranking", 210, 0.048, skill_for(0.97), "normal")),

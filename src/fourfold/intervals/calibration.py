@@ -28,6 +28,11 @@ def unseen_in_loss(value: float, worst: float, share: float) -> Unseen:
     return Unseen(value * share, worst * share)
 
 
+def worst_surprise(typical: float) -> float:
+    """A surer model has more to lose: `typical` is what a row of the other class would cost at its scores."""
+    return min(max(WORST_SURPRISE, typical), 2 * WORST_SURPRISE)
+
+
 def too_few_for_a_line(class_sizes: tuple[float, float], overlap: float, weighted: bool) -> bool:
     if weighted:
         return min(class_sizes) < _FEW_FOR_A_WEIGHTED_LINE

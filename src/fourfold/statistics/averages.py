@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf
+from math import inf, sqrt
 from typing import Any
 
 import numpy as np
@@ -84,7 +84,11 @@ class AverageStatistic(JointStatistic):
 
     @cached_property
     def unseen(self) -> Unseen:
-        return unseen_in_average([part.unseen for part in self._averaged], self._shares)
+        unseen = unseen_in_average([part.unseen for part in self._averaged], self._shares)
+        if self.average != "micro" or not isinstance(self._averaged[0], PooledStatistic):
+            return unseen
+        # The labels of a row are a cluster, in which wrong calls bunch.
+        return unseen.scaled(sqrt(self._averaged[0].sample.totals.sum() / self.sample.totals.sum()))
 
     @cached_property
     def moments(self) -> Moments:

@@ -19,7 +19,6 @@ from fourfold.formulas.probabilities import Forecasts
 from fourfold.intervals import methods
 from fourfold.intervals.calibration import (
     COARSENESS_OF_LOSS,
-    WORST_SURPRISE,
     net_benefit_interval,
     outcome_noise,
     too_few_for_a_line,
@@ -27,6 +26,7 @@ from fourfold.intervals.calibration import (
     unseen_in_loss,
     with_least_variance,
     with_noise_in_bins,
+    worst_surprise,
 )
 from fourfold.intervals.closed_forms import wald
 from fourfold.intervals.interval import Interval, IntervalSpec
@@ -147,7 +147,8 @@ class LogLossStatistic(RowMeanStatistic):
 
     @cached_property
     def unseen(self) -> Unseen:
-        return unseen_in_loss(self.value, WORST_SURPRISE, self.heaviest_row / self.denominator)
+        share = self.heaviest_row / self.denominator
+        return unseen_in_loss(self.value, worst_surprise(super().unseen.rise / share), share)
 
 
 class NetBenefitStatistic(RowMeanStatistic):

@@ -244,7 +244,7 @@ class ConcordanceStatistic(_OfMeans):
             return spec.answer(*self.bounds, methods.WHOLE_RANGE.noting("too few pairs that differ"))
         # A small sample rarely shows its tails, so its own standard error runs low.
         free = sqrt(self.spread.variance) * size / (size - 2)
-        freedom = max(min(size - 2, 4 * self.spread.information), 1)
+        freedom = max(min(size - 2, 2 * self.spread.information), 1)
         se = float(np.fmax(free, self._lin_se))
         return measurements.fisher_interval(self.value, se, freedom, spec, measurements.LIN_WIDENED)
 

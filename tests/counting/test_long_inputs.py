@@ -191,7 +191,7 @@ def test_distinct_numbers_and_their_places_are_those_of_numpy(values):
         np.testing.assert_array_equal(found, expected)
 
 
-@pytest.mark.parametrize("scale", [1, 999_983])
+@pytest.mark.parametrize("scale", [1, 9973, 999_983])
 @pytest.mark.parametrize("last", ["7", "007", "+7", "-7", "7.0", "x7", "9" * 19])
 def test_ids_keep_their_spelling(scale, last):
     texts = [*map(str, np.random.default_rng(7).integers(90_000, size=ROWS) * scale), "7", last]

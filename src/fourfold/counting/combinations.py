@@ -49,7 +49,7 @@ def _count_keys(codes: list[Array], shape: list[int], weights: Weights | None) -
     elif weights is None and size > rows > BLOCK:
         occurring, counts = _count_by_sorting(codes, shape)
     else:
-        index = _keys(codes, shape, np.intp)
+        index = _keys(codes, shape, np.intp) if rows <= BLOCK else _long_keys(codes, shape)
         if size > 4 * rows + 4096:
             occurring, index = distinct_and_places(index)
         if weights is None:
@@ -62,7 +62,7 @@ def _count_keys(codes: list[Array], shape: list[int], weights: Weights | None) -
     return used if occurring is None else occurring[used], sums
 
 
-def _keys(codes: list[Array], shape: list[int], dtype: type) -> Array:
+def _keys(codes: list[Array] | Array, shape: list[int], dtype: type) -> Array:
     keys: Array = codes[0].astype(dtype, copy=False)
     for place in range(1, len(codes)):
         keys = keys * shape[place]
@@ -70,8 +70,12 @@ def _keys(codes: list[Array], shape: list[int], dtype: type) -> Array:
     return keys
 
 
+def _long_keys(codes: list[Array], shape: list[int]) -> Array:
+    return filled(len(codes[0]), np.intp, lambda at: _keys([column[at] for column in codes], shape, np.intp))
+
+
 def _count_by_sorting(codes: list[Array], shape: list[int]) -> tuple[Array, Array]:
-    keys = filled(len(codes[0]), np.intp, lambda at: _keys([column[at] for column in codes], shape, np.intp))
+    keys = _long_keys(codes, shape)
     sort_in_place(keys)
     starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
     return keys[starts], np.diff(starts, append=len(keys))
@@ -99,13 +103,13 @@ def _count_bytes(keys: Array, size: int) -> Array:
     """Several keys are read as the digits of one number, which divides the counting by as many."""
     digits = max(1, int(log(min(_MOST_BINS, len(keys) / 16), max(size, 2))))
     whole = len(keys) // digits * digits
-    numbers = _keys(list(keys[:whole].reshape(digits, -1)), [size] * digits, np.uint16)
+    numbers = _keys(keys[:whole].reshape(digits, -1), [size] * digits, np.uint16)
     bins, counts = np.bincount(numbers, minlength=size**digits), np.bincount(keys[whole:], minlength=size)
-    for _ in range(digits):
+    for _ in range(digits - 1):
         grid = bins.reshape(size, -1)
-        counts += grid.sum(axis=1)
-        bins = grid.sum(axis=0)
-    return counts
+        counts += np.add.reduce(grid, 1)
+        bins = np.add.reduce(grid, 0)
+    return counts + bins
 
 
 def merge(parts: Sequence[Counts]) -> Counts:

@@ -82,21 +82,25 @@ def _unsigned(kind: np.dtype[Any]) -> np.dtype[Any]:
 
 def _highest_or_negative(whole: Array) -> int:
     """One pass gives the highest number, or a negative one if there is any: unsigned, those are higher."""
-    return int(whole[whole.view(_unsigned(whole.dtype)).argmax()])
+    return int(whole.item(whole.view(_unsigned(whole.dtype)).argmax()))
+
+
+@np.errstate(invalid="ignore")
+def _truncated(values: Array) -> Array:
+    return values.astype(np.int32)
 
 
 def _encode_close_integers(array: Array) -> Coded | None:
     """Whole numbers in a narrow range are coded by their distance from the lowest."""
     low_bytes = np.empty(len(array), np.uint8)
 
-    @np.errstate(invalid="ignore")
     def scan(block: slice) -> tuple[int, int, bool]:
-        values = array[block]
-        whole = values.astype(np.int32) if array.dtype.kind == "f" else values
-        low_bytes[block] = whole
+        values, own = array[block], low_bytes[block]
+        whole = _truncated(values) if array.dtype.kind == "f" else values
+        own[:] = whole
         is_exact = whole is values or bool((whole == values).all())
         if 0 <= (highest := _highest_or_negative(whole)) < 256:
-            return int(whole[low_bytes[block].argmin()]), highest, is_exact
+            return own.item(own.argmin()), highest, is_exact
         return int(whole.min()), int(whole.max()), is_exact
 
     lows, highs, exact = zip(*light_passes(scan, blocks(len(array)), len(array)), strict=True)

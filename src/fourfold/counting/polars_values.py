@@ -47,7 +47,7 @@ def whole_numbers(column: pl.Series) -> Array | None:
     cast = (
         column.to_frame("cell")
         .lazy()
-        .select(pl.col("cell").cast(pl.Int64, strict=False))
+        .select(pl.col("cell").cast(pl.Int32, strict=False))
         .collect()
         .to_series()
     )

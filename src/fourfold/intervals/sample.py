@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.blocks import BLOCK, blocks, blocks_for_cores, in_parallel
+from fourfold.blocks import BLOCK, blocks, blocks_for_cores, filled, in_parallel
 from fourfold.formulas.arrays import Array, dot
 
 # In a design effect, the worst case of clustering counts for as much as this many informative rows.
@@ -81,13 +81,11 @@ class Clusters:
     @cached_property
     def _grid(self) -> Array | None:
         """Cells by clusters, where many entries fill much of that."""
-        if len(self.codes) <= BLOCK or (cells := int(self.cell.max()) + 1) * len(self.sizes) > 3 * len(
-            self.codes
-        ):
+        entries, width = len(self.codes), len(self.sizes)
+        if entries <= BLOCK or (cells := int(self.cell.max()) + 1) * width > 3 * entries:
             return None
-        return np.bincount(
-            self.cell * len(self.sizes) + self.codes, self.totals, cells * len(self.sizes)
-        ).reshape(cells, -1)
+        places = filled(entries, np.intp, lambda at: self.cell[at] * width + self.codes[at])
+        return np.bincount(places, self.totals, cells * width).reshape(cells, width)
 
     def in_full(self) -> "Clusters":
         """With every entry listed."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fourfold.arguments import Label
-from fourfold.blocks import BLOCK
+from fourfold.blocks import BLOCK, gathered
 from fourfold.counting.encoding import Coded
 from fourfold.counting.rating_patterns import Patterns, count_patterns
 from fourfold.counting.rating_sheet import MANY_VALUES, Sheet, as_number_array
@@ -276,7 +276,7 @@ def settle(sheet: Sheet, stated: Stated) -> Panel:
         classes = settle_classes(stated, dict.fromkeys(labels), orders=[order] if order else [], role="table")
         lookup[used] = [classes.numbers[label] for label in labels]
     if (lookup[used] != used).any():
-        codes = lookup.astype(np.min_scalar_type(len(classes.labels))).take(codes)
+        codes = gathered(lookup.astype(np.min_scalar_type(len(classes.labels))), codes)
     return Panel(_active_raters(replace(sheet, rating=Coded(codes, classes.labels))), classes)
 
 

@@ -91,7 +91,7 @@ def _ranking(old: Any) -> Ranking:
     # A key is the bits of a score's size, inverted unless it is under 0, and then the bit of its class.
     scores, classes = [], []
     for stretch in vars(old)["_stretches"]:
-        keys, below_zero = stretch.parts[:2] if isinstance(stretch, _Record) else stretch[:2]
+        keys, below_zero = stretch.parts[:2]
         sizes = ((keys if below_zero else ~keys) >> 1).view(f"f{keys.itemsize}")
         scores.append(-sizes if below_zero else sizes)
         classes.append((keys & 1).astype(bool))

@@ -85,7 +85,7 @@ def _unpack(keys: Array, signed: bool) -> Array:
 
 
 @dataclass(eq=False, slots=True)
-class _Stretch:
+class _KeyStretch:
     """Sorted keys that split no tie: about a block of them, or a single score however frequent."""
 
     keys: Array
@@ -178,7 +178,7 @@ def _cut_between_ties(keys: Array) -> list[Array]:
 class PackedScores:
     def __init__(self, keys: Array, signed: bool, positives: int) -> None:
         self._keys, self._signed, self.class_rows = keys, signed, (positives, len(keys) - positives)
-        self._sorted: list[_Stretch] = []
+        self._sorted: list[_KeyStretch] = []
         # The sort is in place, so nothing may read the keys while it runs.
         self._lock = Lock()
 
@@ -199,7 +199,7 @@ class PackedScores:
         self.sort()
         return PackedScores, (self._keys, self._signed, self.class_rows[0])
 
-    def sort(self) -> list[_Stretch]:
+    def sort(self) -> list[_KeyStretch]:
         """It waits until something needs the order, which a mean over rows does not."""
         if not self._sorted:
             with self._lock:
@@ -233,7 +233,7 @@ class PackedScores:
     def map_scores(self, work: Callable[[Array, Sweep], Result]) -> list[Result]:
         """Like `map_sweeps`, with each stretch's distinct scores."""
 
-        def scored(stretch: _Stretch) -> Result:
+        def scored(stretch: _KeyStretch) -> Result:
             keys, sweep = stretch.sweep(*self.class_rows)
             return work(self._scores(keys), sweep)
 
@@ -242,7 +242,7 @@ class PackedScores:
     def map_forecasts(self, work: Callable[[Forecasts], Result]) -> list[Result]:
         """Like `map_scores`, without the running sums."""
 
-        def scored(stretch: _Stretch) -> Result:
+        def scored(stretch: _KeyStretch) -> Result:
             keys, positives, negatives, _ = stretch.cells()
             return work(Forecasts(self._scores(keys), positives, negatives))
 
@@ -283,13 +283,13 @@ class PackedScores:
         )
 
 
-def _stretches_of(keys: Array) -> list[_Stretch]:
+def _stretches_of(keys: Array) -> list[_KeyStretch]:
     if len(keys) <= BLOCK:
-        return [_Stretch(keys)]
+        return [_KeyStretch(keys)]
     parts = _cut_between_ties(keys)
     counts = light_passes(_count_positives, parts[:-1], len(keys))
     found, passed = accumulate(counts, initial=0), accumulate(map(len, parts), initial=0)
     return [
-        _Stretch(part, positives, rows - positives)
+        _KeyStretch(part, positives, rows - positives)
         for part, positives, rows in zip(parts, found, passed, strict=False)
     ]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from fourfold.blocks import blocks, filled, gathered, in_parallel, light_passes
+from fourfold.blocks import BLOCK, blocks, filled, gathered, in_parallel, light_passes
 from fourfold.counting.encoding import Coded, join
 from fourfold.counting.score_order import ScoreOrder
 from fourfold.counting.units import has_strata, sample_of, within_group
@@ -148,7 +148,13 @@ class ScoreCounts:
 
     def map_positives(self, work: Callable[[Sweep], Result]) -> list[Result]:
         """Like `map_sweeps`, but it may pass over the scores that no positive has."""
-        return self.map_sweeps(work)
+        sweep = self._sweep_at_positives()
+        if len(sweep.tp) <= BLOCK:
+            return [work(sweep)]
+        return in_parallel(lambda at: work(sweep.stretch(at)), blocks(len(sweep.tp)))
+
+    def _sweep_at_positives(self) -> Sweep:
+        return self.sweep.at_positives()
 
     def map_forecasts(self, work: Callable[[Forecasts], Result]) -> list[Result]:
         """Like `map_scores`, without the running sums."""
@@ -212,11 +218,10 @@ class OrderedRows(ScoreCounts):
             self._rows = None
         return vars(self)[name]
 
-    def map_positives(self, work: Callable[[Sweep], Result]) -> list[Result]:
+    def _sweep_at_positives(self) -> Sweep:
         if (waiting := self._rows) is None:
-            return self.map_sweeps(work)
-        order, _, weights = waiting
-        return light_passes(work, order.sweeps_at_positives(weights.totals), len(weights.totals))
+            return super()._sweep_at_positives()
+        return waiting[0].sweep_at_positives(waiting[2].totals)
 
 
 def sweep_of(cells: Array) -> Sweep:

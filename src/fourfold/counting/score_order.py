@@ -54,17 +54,6 @@ class _Stretch(NamedTuple):
         return np.bincount(places, positives), np.bincount(places, negatives)
 
 
-def _sums_through(amounts: Array, places: Array) -> tuple[Array, float]:
-    """The running sum at each of `places`, and the total. It overwrites `amounts`."""
-    if len(amounts) < BLOCK // 16:
-        return np.add.accumulate(amounts, out=amounts).take(places), amounts[-1]
-    # Each sum waits for the one before it. As complex numbers, the even and the odd places run side by side.
-    lanes = np.empty(len(amounts) // 2 * 2 + 4)
-    lanes[0], lanes[1 : len(amounts) + 1], lanes[len(amounts) + 1 :] = 0.0, amounts, 0.0
-    np.add.accumulate(lanes.view(complex), out=lanes.view(complex))
-    return lanes.take(places) + lanes[1:].take(places), lanes[-2] + lanes[-1]
-
-
 class ScoreOrder:
     """The distinct scores, highest first, and each row's cell among them, laid out as in `ScoreCounts`."""
 
@@ -150,27 +139,30 @@ class ScoreOrder:
         self._each_stretch(add)
         return Weights(*sums.reshape(3, -1)) if kinds == 3 else Weights.of_rows(sums.ravel())
 
-    def sweeps_at_positives(self, amounts: Array) -> list[Sweep]:
-        """What `Sweep.at_positives` would give of each stretch of the sums, which are never held whole."""
+    def sweep_at_positives(self, amounts: Array) -> Sweep:
+        """What `Sweep.at_positives` would give of the sums, to the last digit. They are never held whole."""
 
-        def of_stretch(stretch: _Stretch) -> tuple[Array, Array, Array, Array, float]:
+        def of_stretch(stretch: _Stretch) -> tuple[Array, Array, Array, Array]:
             own = amounts.take(self._rows(stretch.keys))
             if stretch.scores == len(own):
                 at = classes_of(stretch.keys).nonzero()[0]
-                positives, tied, own[at] = own.take(at), np.zeros(len(at)), 0.0
-            else:
-                positives, own = stretch.sums(own)
-                at = (positives > 0).nonzero()[0]
-                positives, tied = positives.take(at), own.take(at)
-            return positives, tied, np.add.accumulate(positives), *_sums_through(own, at)
+                positives, own[at] = own.take(at), 0.0
+                return positives, np.zeros(len(at)), own, at
+            positives, negatives = stretch.sums(own)
+            at = (positives > 0).nonzero()[0]
+            return positives.take(at), negatives.take(at), negatives, at
 
-        parts, found, passed = in_parallel(of_stretch, self._stretches), 0.0, 0.0
-        for _, _, tp, fp, negatives in parts:
-            if found or passed:
-                tp += found
-                fp += passed
-            found, passed = tp[-1] if len(tp) else found, passed + negatives
-        return [Sweep(*part[:4], found, passed) for part in parts]
+        positives, negatives, all_scores, places = zip(*in_parallel(of_stretch, self._stretches), strict=True)
+        passed, fp = 0.0, []
+        for running, at in zip(all_scores, places, strict=True):
+            running[0] += passed
+            passed = np.add.accumulate(running, out=running)[-1]
+            fp.append(running.take(at))
+        found, tied, above = (
+            each[0] if len(each) == 1 else np.concatenate(each) for each in (positives, negatives, fp)
+        )
+        tp = np.add.accumulate(found)
+        return Sweep(found, tied, tp, above, tp[-1] if len(tp) else 0.0, passed)
 
     def rows_and_cells(self) -> tuple[Array, Array]:
         """The rows in the order of their scores, and the cell of each."""

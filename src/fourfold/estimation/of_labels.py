@@ -171,7 +171,7 @@ def _averaged(sample: ByLabel[Any], like: Estimate, average: AverageStatistic) -
 
 def _hand_till(sample: ClassSample) -> RowEstimate:
     rows, classes = sample.rows.used, sample.true_classes
-    weights = rows.weights or Weights.of_rows(np.ones(rows.size))
+    weights = rows.weights or Weights.of_ones(rows.size)
     sizes = np.bincount(classes, weights.totals)
     even = Weights(weights.rows, weights.totals / sizes[classes], weights.squares / sizes[classes] ** 2)
 

@@ -55,9 +55,7 @@ def by_rater(panel: Panel, metric: str, level: str, spec: IntervalSpec) -> Table
         panel.anonymous.patterns.items,
     )
     size, entry = len(sheet.raters), _entries(panel)
-    weights = (
-        Weights.of_rows(np.ones(len(rater))) if sheet.weights is None else sheet.weights.take(sheet.item)
-    )
+    weights = Weights.of_ones(len(rater)) if sheet.weights is None else sheet.weights.take(sheet.item)
     others = items.ratings[items.item] - 1
 
     def total(per_entry: Array, each: Array = weights.totals) -> Array:

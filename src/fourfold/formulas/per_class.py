@@ -136,7 +136,7 @@ def fbeta(t: Tally, beta: float) -> Any:
     place_in_summary=5,
 )
 def f1(t: Tally) -> Any:
-    return 2 * t.tp / (2 * t.tp + t.fn + t.fp)
+    return fbeta.formula(t, 1.0)
 
 
 @declare(

@@ -48,7 +48,7 @@ class ObuchowskiStatistic(Statistic):
             ranks = cells_in_scores(rows.scores[0], np.ones(rows.size, dtype=bool))
             self.scores = int(ranks.max()) + 1
             self.cells = self.places * self.scores + ranks
-        self.row_weights = rows.weights or Weights.of_rows(np.ones(rows.size))
+        self.row_weights = rows.weights or Weights.of_ones(rows.size)
         self.weights = self.row_weights.sum_by(self.cells, len(present) * self.scores)
         self.counts = self.weights.totals.reshape(-1, self.scores)
         self.in_order, self.pairs = obuchowski.formula(self.counts)

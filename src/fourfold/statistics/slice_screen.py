@@ -51,7 +51,7 @@ def variance_about(part: Any, whole: Any, share: Any) -> Any:
 
 def screen(losses: Array, rows: SharedRows, columns: Sequence[Coded], fewest: int) -> Screened:
     """`losses` has each row's gradient. A slice needs `fewest` rows of each class that the metric reads."""
-    weights, clusters = rows.weights or Weights.of_rows(np.ones(rows.size)), rows.sample().clusters
+    weights, clusters = rows.weights or Weights.of_ones(rows.size), rows.sample().clusters
     # Rows that cannot move the metric, as the negatives cannot move recall, say nothing about a slice.
     order = np.flatnonzero(abs(losses) > 1e-10 * abs(losses).max())
     if clusters is not None:

@@ -57,14 +57,18 @@ async def while_wanted(request: Request, work: Callable[[], Result], may_stop: b
 def _stop(thread: Thread) -> None:
     """It takes effect when NumPy, Polars or a step on several cores next returns.
 
-    An import is let finish, as half of one is no use.
+    An import is let finish, as half of one is no use. So is the start of another thread, which has this
+    one's number until it runs, and would take the exception in its place.
     """
     while True:
         thread.join(_SECONDS_BETWEEN_TRIES)
         frame = sys._current_frames().get(thread.ident or 0)  # noqa: SLF001 - It is documented.
         if frame is None or not thread.is_alive():
             return
-        if all("importlib" not in each.f_code.co_filename for each, _ in traceback.walk_stack(frame)):
+        running = [each.f_code for each, _ in traceback.walk_stack(frame)]
+        if Thread.start.__code__ not in running and all(
+            "importlib" not in each.co_filename for each in running
+        ):
             number = ctypes.c_ulong(thread.ident or 0)
             ctypes.pythonapi.PyThreadState_SetAsyncExc(number, ctypes.py_object(Stopped))
             return

@@ -110,9 +110,13 @@ class Independent(Family):
         return None, self._judged(setting, [designs.sample(each, rng) for each in (setting, larger)])
 
     def estimates(self, setting, judged):
+        asks = {
+            "AUC": lambda scores: scores.auc(),
+            "average precision": lambda scores: scores.average_precision(),
+            "partial AUC": lambda scores: scores.partial_auc(specificity=(0.8, 1)),
+            "recall": lambda scores: scores.at(_cut(setting)).recall(),
+        }
         return {
-            "Independent difference in AUC": ff.compare_independent(*(each.auc() for each in judged)),
-            "Independent difference in recall": ff.compare_independent(
-                *(each.at(_cut(setting)).recall() for each in judged)
-            ),
+            f"Independent difference in {name}": ff.compare_independent(*map(ask, judged))
+            for name, ask in asks.items()
         }

@@ -11,7 +11,7 @@ from fourfold.intervals.interval import Interval, IntervalSpec
 from fourfold.intervals.methods import Method
 from fourfold.intervals.sample import Spread
 from fourfold.intervals.statistic import Statistic
-from fourfold.intervals.three_moment import Moments
+from fourfold.intervals.three_moment import Moments, three_moment_test
 from fourfold.intervals.unseen import Unseen, like_those_seen
 
 # Beyond this, a confidence rounds to 1, and an interval is taken to grow in proportion to z.
@@ -59,10 +59,15 @@ def unseen_in_pair(first: Statistic, second: Statistic, spread: Spread) -> Unsee
     lean = spread.third / spread.variance * sqrt(rows / spread.variance)
     shown = (rows * (1 - lean) / 2, rows * (1 + lean) / 2) if ties == 1 else (rows, rows)
     fall, rise = (
-        max(effect / max(count / _FEW, 1.0) ** 2, min(effect, like_those_seen(spread)))
+        max(effect * _fading(count), min(effect, like_those_seen(spread)))
         for effect, count in zip(worst, shown, strict=True)
     )
     return Unseen(fall, rise)
+
+
+def _fading(rows: float) -> float:
+    """The share of the worst effect that is left to an unseen row, when so many were seen."""
+    return 1 / max(rows / _FEW, 1.0) ** 2
 
 
 def with_unseen_cluster(moments: Moments, freedom: float) -> Moments:
@@ -71,8 +76,42 @@ def with_unseen_cluster(moments: Moments, freedom: float) -> Moments:
     return moments._replace(fall=max(moments.fall, effect), rise=max(moments.rise, effect))
 
 
+def moments_of_samples(first: Statistic, second: Statistic) -> Moments:
+    """Of a difference between two independent rankings.
+
+    Once many rows show what the errors are like, the unseen one is like those of the sample with the worse.
+    """
+    one, other = first.moments, second.moments
+    parts = [Spread(each.moments.variance, max(each.spread.information, 1)) for each in (first, second)]
+    rows = welch_freedom([part[:2] for part in parts])
+    like_seen = (
+        like_those_seen(part) / (max(own.fall, own.rise) or inf)
+        for part, own in zip(parts, (one, other), strict=True)
+    )
+    share = min(max(_fading(rows), *like_seen), 1.0)
+    freedom = welch_freedom([(each.variance, each.freedom or inf) for each in (one, other)])
+    return Moments(
+        one.value - other.value,
+        one.variance + other.variance,
+        one.third - other.third,
+        share * max(one.fall, other.rise),
+        share * max(one.rise, other.fall),
+        one.bias - other.bias,
+        None if one.freedom is other.freedom is None else freedom,
+    )
+
+
 def independent_difference(first: Statistic, second: Statistic, spec: IntervalSpec) -> Interval:
-    """By MOVER, so that whatever each estimate's own interval allows for is kept."""
+    one, other = first.limits(spec), second.limits(spec)
+    if first.metric.family == "ranking" and one.method == other.method == methods.THREE_MOMENT:
+        found = three_moment_test(moments_of_samples(first, second), spec)
+    else:
+        found = _mover_test(first, second, spec)
+    return replace(found, approximate=one.approximate or other.approximate)
+
+
+def _mover_test(first: Statistic, second: Statistic, spec: IntervalSpec) -> Interval:
+    """Whatever each estimate's own interval allows for is kept."""
     value, one, other = first.value - second.value, first.limits(spec), second.limits(spec)
     low = value - hypot(first.value - one.low, other.high - second.value)
     high = value + hypot(one.high - first.value, second.value - other.low)
@@ -82,11 +121,8 @@ def independent_difference(first: Statistic, second: Statistic, spec: IntervalSp
         asked = replace(spec, confidence=1 - p_value_of(z, None))
         return hypot(higher.value - higher.interval(asked).low, lower.interval(asked).high - lower.value)
 
-    return replace(
-        spec.answer(low, high, methods.MOVER_OF_SAMPLES),
-        p_value=p_value_of(_where_it_reaches(reach_towards_zero, abs(value)), None),
-        approximate=one.approximate or other.approximate,
-    )
+    p_value = p_value_of(_where_it_reaches(reach_towards_zero, abs(value)), None)
+    return replace(spec.answer(low, high, methods.MOVER_OF_SAMPLES), p_value=p_value)
 
 
 def _where_it_reaches(reach: Callable[[float], float], distance: float) -> float:
@@ -110,9 +146,10 @@ def _where_it_reaches(reach: Callable[[float], float], distance: float) -> float
 
 def welch_freedom(parts: Sequence[tuple[float, float]]) -> float:
     """From each part's variance and degrees of freedom."""
-    return sum(variance for variance, _ in parts) ** 2 / sum(
-        variance**2 / freedom for variance, freedom in parts
-    )
+    doubt = sum(variance**2 / freedom for variance, freedom in parts if variance > 0)
+    if not doubt > 0:
+        return min(freedom for _, freedom in parts)
+    return sum(variance for variance, _ in parts) ** 2 / doubt
 
 
 def normal_test(

@@ -150,10 +150,12 @@ def three_moment_test(m: Moments, spec: IntervalSpec) -> Interval:
     """
     down, up = (max(float(_skew(m, side)), 0.0) for side in (-1, 1))
     se = sqrt(m.variance)
-    below, above = (_reach(spec.critical(m.freedom) * se, skew, spec.z) for skew in (down, up))
+    plain, too_high, too_low = spec.critical(m.freedom) * se, max(m.bias, 0.0), max(-m.bias, 0.0)
+    below, above = _reach(plain, down, spec.z) + too_high, _reach(plain, up, spec.z) + too_low
     if isnan(below + above):
         return spec.answer(nan, nan, methods.THREE_MOMENT)
-    p_value = _p_value(abs(m.value), se, down if m.value > 0 else up, m.freedom)
+    distance, skew = (m.value - too_high, down) if m.value > 0 else (-m.value - too_low, up)
+    p_value = _p_value(max(distance, 0.0), se, skew, m.freedom)
     found = spec.answer(m.value - below, m.value + above, methods.THREE_MOMENT, m.has_too_few_clusters)
     return replace(found, p_value=p_value)
 

@@ -73,11 +73,14 @@ class Differences(Family):
         rows, first, second = judged
 
         def difference(metric, **options):
-            return ff.compare(rows.truth, first, second, metric, labels=[0, 1], **rows.columns, **options)
+            # By chance, a poor model on few cases can look reversed.
+            options |= {"labels": [0, 1], "lower": False}
+            return ff.compare(rows.truth, first, second, metric, **rows.columns, **options)
 
         return {
             "Difference in AUC": difference("auc"),
             "Difference in average precision": difference("average_precision"),
+            "Difference in partial AUC": difference("partial_auc", specificity=(0.8, 1)),
             "Difference in Brier": difference("brier"),
             "Difference in accuracy": difference("accuracy", threshold=_cut(setting)),
             "Difference in F1": difference("f1", threshold=_cut(setting)),

@@ -33,6 +33,11 @@ def chance_of_tie(rows: Array) -> float:
     return float((dot(rows, rows - 1) + _UNSEEN_PLACES**2) / rows.sum() ** 2)
 
 
+def coarseness_among(cases: float) -> float:
+    """Where a metric turns on so few rows of a ranking, one place is a large step however long the rest."""
+    return (_UNSEEN_PLACES / 2 / max(cases, 1)) ** 2
+
+
 def power_sums(rows: Array, slopes: Array) -> Array:
     """Over the rows of one class in one stretch: the 2nd, 4th and 3rd powers, then the `effect_sums`."""
     step = 1 + len(slopes) // _MOST_EFFECTS

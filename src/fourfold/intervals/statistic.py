@@ -86,6 +86,11 @@ class Statistic(ABC):
         return 1.0
 
     @property
+    def scarcer_class_size(self) -> float | None:
+        """For scores, the effective number in the class that sets its uncertainty."""
+        return None
+
+    @property
     def error_bound(self) -> float:
         """The most by which binning the scores can have moved the value."""
         return 0.0

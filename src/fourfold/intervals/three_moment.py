@@ -42,6 +42,10 @@ class Moments(NamedTuple):
         """A couple of large clusters that happen to agree look like no clustering at all."""
         return self.freedom is not None and bool(self.freedom < _LEAST_FREEDOM - 1e-9)
 
+    def resting_on(self, cases: float) -> "Moments":
+        """With Student's t, for a variance that so many cases show."""
+        return self._replace(freedom=max(cases - 1, _LEAST_FREEDOM))
+
     def on_scale(self, value: float, slope: float) -> "Moments":
         """Those of a rising function of the statistic, which has this value and slope."""
         powers = zip(self[1:6], (2, 3, 1, 1, 1), strict=True)

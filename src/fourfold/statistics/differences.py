@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.errors import InputError
-from fourfold.formulas import ranking
+from fourfold.formulas import partial_area, ranking
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.paired_tests import McNemar, mcnemar
 from fourfold.intervals import methods
@@ -137,14 +137,16 @@ class PairedStatistic(DifferenceStatistic):
     @cached_property
     def moments(self) -> Moments:
         moments = super().moments
-        return moments if self.freedom is None else with_unseen_cluster(moments, self.freedom)
+        if self.freedom is not None:
+            return with_unseen_cluster(moments, self.freedom)
+        cases = self.first.scarcer_class_size
+        return moments if cases is None else moments.resting_on(cases)
 
     @property
     def is_approximate(self) -> bool:
-        """With weights, average precision turns on where a few heavy rows fall in each ranking."""
-        return super().is_approximate or (
-            self.metric is ranking.average_precision and self.sample.is_weighted
-        )
+        """With weights, a metric of part of a ranking turns on where a few heavy rows fall in each."""
+        is_of_part = self.metric in (ranking.average_precision, partial_area.partial_auc)
+        return super().is_approximate or (is_of_part and self.sample.is_weighted)
 
     @cached_property
     def cluster_sizes(self) -> ClusterSizes:

@@ -11,7 +11,7 @@ from fourfold.counting.score_counts import sweep_of
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.partial_area import Strip, climb, partial_auc, partial_auc_gradient
 from fourfold.formulas.ranking import Sweep
-from fourfold.intervals.rankings import is_too_narrow
+from fourfold.intervals.rankings import coarseness_among, is_too_narrow
 from fourfold.statistics.ranking_statistics import RankingStatistic, rows_flagged
 from fourfold.wording import equation, figure
 
@@ -52,9 +52,17 @@ class PartialAucStatistic(RankingStatistic):
         positives, negatives = partial_auc_gradient(sweep, self.strip, self.area, ahead, moment)
         return scale * positives, scale * negatives
 
+    def _in_range(self, class_sizes: tuple[float, float]) -> float:
+        return class_sizes[not self.strip.of_recall] * self.strip.width
+
     @property
     def is_approximate(self) -> bool:
-        return is_too_narrow(self.class_sizes[not self.strip.of_recall] * self.strip.width)
+        return is_too_narrow(self._in_range(self.class_sizes))
+
+    @property
+    def coarseness(self) -> float:
+        rows = self.ranking.class_rows
+        return super().coarseness + coarseness_among(min(*rows, self._in_range(rows)))
 
     def working(self) -> list[str]:
         strip = self.strip

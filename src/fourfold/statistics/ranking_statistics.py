@@ -22,6 +22,7 @@ from fourfold.intervals.interval import Interval, IntervalSpec
 from fourfold.intervals.rankings import (
     auc_error,
     chance_of_tie,
+    coarseness_among,
     effects_on_precision,
     of_power_sums,
     power_sums,
@@ -150,7 +151,14 @@ class RankingStatistic(Statistic):
 
     @property
     def coarseness(self) -> float:
-        return chance_of_tie(self.ranking.counts.weights.rows.reshape(2, -1).sum(axis=0, dtype=float))
+        ties = chance_of_tie(self.ranking.counts.weights.rows.reshape(2, -1).sum(axis=0, dtype=float))
+        if self.metric is formulas.average_precision:
+            return ties + coarseness_among(min(self.ranking.class_rows))
+        return ties
+
+    @property
+    def scarcer_class_size(self) -> float:
+        return min(self.class_sizes)
 
     def _slopes_of_stretches(self) -> Callable[[Sweep], tuple[Array, Array]]:
         return self.slopes

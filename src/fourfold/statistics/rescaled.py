@@ -50,6 +50,10 @@ class RescaledStatistic(Statistic):
     def coarseness(self) -> float:
         return self.original.coarseness
 
+    @property
+    def scarcer_class_size(self) -> float | None:
+        return self.original.scarcer_class_size
+
     def at(self, counts: Array) -> Array:
         return np.asarray(self.metric(self.original.at(counts)))
 

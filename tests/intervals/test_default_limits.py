@@ -36,6 +36,15 @@ def compared(metric, **options):
     return lambda **design: ff.compare(POSITIVE, SCORE, SIMILAR, metric, **options, **design)
 
 
+def independent(metric, lead=0):
+    def difference(**design):
+        first = ff.Scores(POSITIVE, SCORE + lead * POSITIVE, **design)
+        second = ff.Scores(POSITIVE[:60], (SIMILAR + lead * POSITIVE)[:60])
+        return ff.compare_independent(getattr(first, metric)(), getattr(second, metric)())
+
+    return difference
+
+
 def flawless(metric):
     return lambda **design: getattr(ff.Confusion(POSITIVE, POSITIVE, **design), metric)()
 
@@ -50,13 +59,13 @@ def of_call(call, **design):
 
 ESTIMATES = {repr(call): partial(of_call, call) for call in CALLS} | {
     **{f"difference in {name}": compared(name) for name in ("auc", "average_precision", "brier")},
+    "difference in partial_auc": compared("partial_auc", specificity=(0.8, 1)),
     **{f"difference in {name}": compared(name, threshold=0.5) for name in ("f1", "accuracy")},
     **{f"flawless {name}": flawless(name) for name in ("recall", "kappa", "lr_positive", "odds_ratio")},
     "one miss": lambda **design: ff.Confusion(POSITIVE, POSITIVE ^ (SCORE[1] == SCORE), **design).accuracy(),
     "auc near 1": lambda **design: ff.Scores(POSITIVE, SCORE + 0.55 * POSITIVE, **design).auc(),
-    "independent difference": lambda **design: ff.compare_independent(
-        ff.Scores(POSITIVE, SCORE, **design).auc(), ff.Scores(POSITIVE[:60], SIMILAR[:60]).auc()
-    ),
+    **{f"independent {name}": independent(name) for name in ("auc", "average_precision", "brier")},
+    "independent auc near 1": independent("auc", lead=0.35),
     "gap": lambda **design: ff.Scores(POSITIVE, SCORE, by=SITE, **design).groups.brier().gap,
     "moved average precision": lambda **design: moved(**design).average_precision(),
     "moved precision": lambda **design: moved(**design).at(0.5).precision(),

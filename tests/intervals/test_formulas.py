@@ -34,6 +34,11 @@ def limits(value, variance, third, fall, rise, bounds, critical=Z):
     return found
 
 
+def limits_of_difference(value, variance, third, effects, critical=Z):
+    skews = np.maximum((np.array([-third, third]) + effects**3) / (variance + effects**2), 0)
+    return list(value + np.array([-1, 1]) * reach(variance, skews, critical))
+
+
 def of_auc(score):
     """Its value, the rows' influence, and the fall and the rise."""
 
@@ -67,11 +72,29 @@ def test_a_paired_difference(score):
     ties = (9 + 2 * (90 - len(set(score)))) / 90**2
     worst = np.sqrt(seen * max(5 / rows, 1) + ties) * np.array([fall + other_rise, rise + other_fall])
     effects = np.clip(2 * np.sqrt(variance / rows), worst * min(5 / rows, 1) ** 2, worst)
-    expected = [
-        first - second + side * reach(variance, max((side * third + unseen**3) / (variance + unseen**2), 0))
-        for side, unseen in zip((-1, 1), effects, strict=True)
-    ]
+    expected = limits_of_difference(first - second, variance, third, effects, stats.t.ppf(0.975, 24))
     assert list(ff.compare(TRUTH, SCORE, score, "auc").interval()) == approx(expected)
+
+
+@pytest.mark.parametrize("lead", [-1, 0.5, 1])
+def test_a_difference_of_independent_aucs(lead):
+    scores = SCORE + lead * TRUTH, OTHER + (lead - 0.3) * TRUTH
+    values, influences, falls, rises = zip(*map(of_auc, scores), strict=True)
+    variances, thirds, fourths = (np.array([by_class(u, power) for u in influences]) for power in (2, 3, 4))
+    like_seen = max(2 * np.sqrt(fourths / variances) / np.maximum(falls, rises))
+    share = min(max(min(5 * fourths.sum() / variances.sum() ** 2, 1) ** 2, like_seen), 1)
+    effects = share * np.maximum([falls[0], rises[0]], [rises[1], falls[1]])
+    expected = limits_of_difference(values[0] - values[1], variances.sum(), thirds[0] - thirds[1], effects)
+    found = ff.compare_independent(*(ff.Scores(TRUTH, score).auc() for score in scores))
+    assert list(found.interval()) == approx(expected)
+
+
+def test_the_p_value_of_independent_average_precisions_is_where_the_interval_reaches_zero():
+    leads = (60, 1), (90, -0.7)
+    first, second = (ff.Scores(TRUTH[:rows], SCORE[:rows] + lead * TRUTH[:rows]) for rows, lead in leads)
+    for pair in (first, second), (second, first):
+        difference = ff.compare_independent(*(each.average_precision() for each in pair))
+        assert min(map(abs, difference.interval(1 - difference.p_value))) == approx(0, abs=1e-7)
 
 
 def test_kappa():

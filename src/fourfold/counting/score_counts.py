@@ -17,9 +17,9 @@ from fourfold.formulas.probabilities import Forecasts
 from fourfold.formulas.ranking import Sweep, sweep_at_positives
 from fourfold.formulas.tally import FOUR_CELLS
 from fourfold.inputs.numbers import Weights
-from fourfold.intervals.sample import Sample
+from fourfold.intervals.sample import Powers, Sample
 from fourfold.intervals.three_moment import ClusterSizes
-from fourfold.intervals.unseen import unseen_weights_by_score
+from fourfold.intervals.unseen import BandWeights, unseen_weights_by_score
 
 Result = TypeVar("Result")
 _BAND_SHARE = 0.002
@@ -129,7 +129,21 @@ class ScoreCounts:
     @cached_property
     def class_sizes(self) -> tuple[float, float]:
         """Kish's effective numbers of positives and negatives, or of their clusters."""
-        return self.sample.effective_size(self.in_class[0]), self.sample.effective_size(self.in_class[1])
+        if self.sample.clusters is None:
+            return self._class_sizes_in_rows
+        return self._cluster_powers[0].kish_size, self._cluster_powers[1].kish_size
+
+    @cached_property
+    def _class_sizes_in_rows(self) -> tuple[float, float]:
+        totals, squares = (
+            each.reshape(2, -1).sum(axis=1) for each in (self.sample.totals, self.sample.squares)
+        )
+        return Powers(totals[0], squares[0]).kish_size, Powers(totals[1], squares[1]).kish_size
+
+    @cached_property
+    def _cluster_powers(self) -> list[Powers]:
+        assert self.sample.clusters is not None
+        return [self.sample.clusters.powers(marked) for marked in self.in_class]
 
     @cached_property
     def in_scarcer_class(self) -> Array:
@@ -139,12 +153,23 @@ class ScoreCounts:
     @cached_property
     def cluster_sizes(self) -> ClusterSizes:
         """Of the scarcer class."""
-        return ClusterSizes.of(self.sample, self.in_scarcer_class)
+        side = self.class_sizes[1] < self.class_sizes[0]
+        return ClusterSizes.of_powers(self._cluster_powers[side], self._class_sizes_in_rows[side])
 
     @cached_property
-    def unseen_weights(self) -> Array:
-        """The sampling weight to expect of one more row in each cell."""
+    def unseen_weights(self) -> BandWeights:
         return unseen_weights_by_score(self.sample, self.weights.rows)
+
+    def effects(self, gradient: Array) -> "Effects":
+        """They change smoothly along the scores, so in a long ranking the middle of a band stands for it."""
+        if len(self.scores) <= BLOCK:
+            weights = self.unseen_weights.of_cells
+            return Effects(self, gradient * weights, weights)
+        bands, sizes = self.in_bands
+        sizes = np.tile(sizes, 2)
+        middles = sizes.cumsum() - (sizes + 1) // 2
+        weights = self.unseen_weights.at(middles)
+        return Effects(bands, gradient.take(middles) * weights, weights, sizes)
 
     def map_sweeps(self, work: Callable[[Sweep], Result]) -> list[Result]:
         return self.map_scores(lambda _, sweep: work(sweep))
@@ -211,6 +236,16 @@ class ScoreCounts:
         distinct = len(self.scores)
         scores = filled(len(cell), float, lambda at: self.scores.take(cell[at], mode="wrap"))
         return ScoredRows(scores, cell < distinct, weights, cluster)
+
+
+class Effects(NamedTuple):
+    """How far one more row in each cell of `counts` would move a statistic, and what it would weigh."""
+
+    counts: ScoreCounts
+    values: Array
+    weights: Array
+    cells: Array | None = None
+    """How many cells of the whole ranking each stands for, if not one."""
 
 
 class OrderedRows(ScoreCounts):

@@ -24,7 +24,7 @@ def calibration_table(scores: ScoreSample, bins: int, strategy: str, spec: Inter
     edges = bin_edges(ranking, bins, strategy)
     bins = len(edges) - 1
     sample, rows, expected = banded(ranking, lambda values: bin_of(values, edges), bins)
-    weights = unseen_weights_by_score(sample, rows)
+    weights = unseen_weights_by_score(sample, rows).of_cells
     rows, totals = (cells.reshape(2, -1).sum(axis=0) for cells in (rows, sample.totals))
     filled = rows.nonzero()[0]
     low, high = limits_in_bands(sample, filled, weights, spec)
@@ -44,7 +44,7 @@ def decision_curve(scores: ScoreSample, thresholds: Any, spec: IntervalSpec) -> 
     ranking = scores.probabilities("decision_curve")
     cuts = np.arange(1, 100) / 100 if thresholds is None else np.unique(as_shares(thresholds, "thresholds"))
     sample, rows, _ = banded(ranking, lambda values: cuts.searchsorted(values, "right"), len(cuts) + 1)
-    weights = unseen_weights_by_score(sample, rows)
+    weights = unseen_weights_by_score(sample, rows).of_cells
     tp, fp = sample.totals.reshape(2, -1)[:, ::-1].cumsum(axis=1)[:, ::-1] / sample.totals.sum()
     harm, band = harm_of_false_alarm(cuts), np.arange(len(cuts) + 1)
     intervals = (net_benefit_interval(sample, band > at, weights, cut, spec) for at, cut in enumerate(cuts))

@@ -66,6 +66,7 @@ class Powers(NamedTuple):
         return Powers(*map(add, self, other))._replace(largest=max(self.largest, other.largest))
 
     @property
+    @np.errstate(invalid="ignore")
     def kish_size(self) -> float:
         return float(self.total**2 / self.squares)
 
@@ -130,10 +131,12 @@ class Clusters:
         if (grid := self._grid) is not None and np.isfinite(per_cell).all():
             return np.einsum("ij,i->j", grid, per_cell[: len(grid)].astype(float))  # type: ignore[no-any-return]
 
-        def of_entries(at: slice) -> Array:
-            amounts = per_cell.take(self.cell[at]).astype(float, copy=False)
-            amounts *= self.totals[at]
-            return np.bincount(self.codes[at], amounts, len(self.sizes))
+        def of_entries(share: slice) -> Array:
+            codes, cell, totals = self.codes[share], self.cell[share], self.totals[share]
+            sums = np.zeros(len(self.sizes))
+            for at in blocks(len(codes)):
+                np.add.at(sums, codes[at], per_cell.take(cell[at]) * totals[at])
+            return sums
 
         sums, *others = in_parallel(of_entries, blocks_for_cores(len(self.codes)) or [slice(0)], least=2)
         for each in others:

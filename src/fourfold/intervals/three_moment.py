@@ -17,7 +17,7 @@ from fourfold.formulas.arrays import Array
 from fourfold.intervals import methods
 from fourfold.intervals.closed_forms import p_value_of
 from fourfold.intervals.interval import Interval, IntervalSpec
-from fourfold.intervals.sample import Sample, Spread
+from fourfold.intervals.sample import Powers, Sample, Spread
 from fourfold.intervals.unseen import Unseen
 
 # The most that the variance is multiplied by when a few clusters hold nearly all the rows.
@@ -75,7 +75,10 @@ class ClusterSizes(NamedTuple):
     @classmethod
     def of(cls, sample: Sample, exposure: Array | None = None) -> "ClusterSizes":
         assert sample.clusters is not None
-        sizes, rows = sample.clusters.powers(exposure), sample.unclustered.effective_size(exposure)
+        return cls.of_powers(sample.clusters.powers(exposure), sample.unclustered.effective_size(exposure))
+
+    @classmethod
+    def of_powers(cls, sizes: Powers, rows: float) -> "ClusterSizes":
         found = cls.of_sums(sizes.total, sizes.squares, sizes.cubes, rows)
         return found._replace(largest=rows * sizes.largest / sizes.total) if sizes.total > 0 else found
 

@@ -152,16 +152,36 @@ def unseen_weights_in_table(
     return weights
 
 
-def unseen_weights_by_score(sample: Sample, rows: Array) -> Array:
+class BandWeights(NamedTuple):
+    """The weight to expect of one more row in a ranking. Neighbouring cells share one."""
+
+    of_bands: Array
+    edges: Array
+    """The first cell of each band, then the number of cells."""
+
+    @property
+    def of_cells(self) -> Array:
+        return self.of_bands.repeat(np.diff(self.edges))
+
+    def at(self, cells: Array) -> Array:
+        return self.of_bands.take(self.edges.searchsorted(cells, side="right") - 1)
+
+    def of_stretch(self, at: slice) -> Array:
+        """Of its positives, then of its negatives."""
+        sides = (self.edges - first for first in (0, self.edges[-1] // 2))
+        return np.concatenate([self.of_bands.repeat(np.diff(each.clip(at.start, at.stop))) for each in sides])
+
+
+def unseen_weights_by_score(sample: Sample, rows: Array) -> BandWeights:
     """The same for a ranking, whose cells are each score's positives, then each score's negatives."""
     if sample.squares is sample.totals:
-        return sample.row_weights
+        return BandWeights(np.ones(1), np.array([0, len(rows)]))
     distinct = len(rows) // 2
     bands = min(_BANDS, distinct)
     starts = np.arange(bands) * distinct // bands
     starts = np.append(starts, starts + distinct)
-    sizes = np.diff(starts, append=len(rows))
-    cell = None if sample.design_strata is None else np.arange(2 * bands).repeat(sizes)
+    edges = np.append(starts, len(rows))
+    cell = None if sample.design_strata is None else np.arange(2 * bands).repeat(np.diff(edges))
     sums = [np.add.reduceat(each, starts) for each in (rows, sample.totals, sample.squares)]
     filled = rows.reshape(2, -1) > 0
     first, last = filled.argmax(axis=1), [distinct - 1 - side[::-1].argmax() for side in filled]
@@ -169,4 +189,4 @@ def unseen_weights_by_score(sample: Sample, rows: Array) -> Array:
     banded = Sample(sums[1], sums[2], design_strata=sample.design_strata)
     truth, band = np.divmod(np.arange(2 * bands), bands)
     weights = _unseen_weights(banded, sums[0], truth, band, bool(separated), cell)
-    return np.asarray(np.fmin(weights, _heaviest_cell(sample))).repeat(sizes)
+    return BandWeights(np.fmin(weights, _heaviest_cell(sample)), edges)

@@ -96,10 +96,6 @@ class ProbabilityStatistic(RankingStatistic):
     def exposure(self) -> Array | None:
         return None if self.metric.of_all_rows else super().exposure
 
-    @property
-    def heaviest_row(self) -> float:
-        return float(np.max(self.unseen_weights))
-
 
 class RowMeanStatistic(ProbabilityStatistic):
     """The mean over rows of an amount that depends on the score and the class."""
@@ -163,7 +159,7 @@ class NetBenefitStatistic(RowMeanStatistic):
 
     @cached_property
     def _band_weights(self) -> Array:
-        return unseen_weights_by_score(self._bands.sample, self._bands.rows)
+        return unseen_weights_by_score(self._bands.sample, self._bands.rows).of_cells
 
     @cached_property
     def unseen(self) -> Unseen:
@@ -222,10 +218,10 @@ class EceStatistic(ProbabilityStatistic):
         def noise(f: Forecasts, weights: Array | float = 1.0) -> Array:
             return probabilities.sums_in_bins(f.scores, outcome_noise(f, weights), **self.options)
 
-        if isinstance(self.unseen_weights, np.ndarray):
-            whole, weights = self.forecasts, self.unseen_weights.reshape(2, -1)
+        if self.has_weights:
+            whole, weights = self.forecasts, self.ranking.counts.unseen_weights
             parts = in_parallel(
-                lambda at: noise(whole.stretch(at), weights[:, at]), blocks(len(whole.scores))
+                lambda at: noise(whole.stretch(at), weights.of_stretch(at)), blocks(len(whole.scores))
             )
         else:
             parts = self.stream(noise)

@@ -66,14 +66,12 @@ class IciStatistic(RankingStatistic):
     @cached_property
     def unseen(self) -> Unseen:
         """It is as if the gaps were a mean loss: the curve near one row says little of the whole."""
-        return unseen_in_loss(
-            self.value, 1 - self.value, float(np.max(self.unseen_weights)) / self.forecasts.total
-        )
+        return unseen_in_loss(self.value, 1 - self.value, self.heaviest_row / self.forecasts.total)
 
     @cached_property
     def moments(self) -> Moments:
         whole = Forecasts.of_cells(self.ranking.counts.scores, self.sample.totals)
-        due = outcome_noise(whole, self.unseen_weights).sum() / whole.total**2
+        due = outcome_noise(whole, self.ranking.counts.unseen_weights.of_cells).sum() / whole.total**2
         return with_least_variance(super().moments, due * self.design_effect)
 
     @property

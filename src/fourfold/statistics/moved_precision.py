@@ -7,7 +7,7 @@ import numpy as np
 
 from fourfold.blocks import BLOCK
 from fourfold.counting.ranking import Ranking
-from fourfold.counting.score_counts import sweep_of
+from fourfold.counting.score_counts import Effects, sweep_of
 from fourfold.formulas.arrays import Array, dot
 from fourfold.formulas.base_rates import class_factors, gradient_before_moving, moved_sweep
 from fourfold.formulas.ranking import Sweep, average_precision, average_precision_gradient, precision_shifts
@@ -60,17 +60,17 @@ class MovedAveragePrecisionStatistic(RankingStatistic):
     def gradient(self) -> Array:
         counts = self.ranking.counts
         slopes = average_precision_gradient(moved_sweep(counts.sweep, self.prevalence), self.value)
-        is_positive = np.arange(2 * len(counts.scores)) < len(counts.scores)
         return gradient_before_moving(
-            np.concatenate(slopes), self.sample.totals, is_positive, self.prevalence
+            np.concatenate(slopes), self.sample.totals, counts.in_class[0], self.prevalence
         )
 
-    def unseen_among(self, effects: Array) -> Unseen:
-        sweep = self.ranking.counts.sweep
-        is_positive = np.arange(2 * len(sweep.tp)) < len(sweep.tp)
-        weights = self.unseen_weights * class_factors(self.sample.totals, is_positive, self.prevalence)
-        effects = effects_on_precision(moved_sweep(sweep, self.prevalence), effects, weights)
-        return Unseen.typical(effect_sums(effects, self.band_sizes))
+    def unseen_among(self, effects: Effects) -> Unseen:
+        counts = effects.counts
+        weights = effects.weights * class_factors(counts.weights.totals, counts.in_class[0], self.prevalence)
+        values = effects_on_precision(moved_sweep(counts.sweep, self.prevalence), effects.values, weights)
+        return Unseen.typical(
+            effect_sums(values, self.band_sizes if effects.cells is None else effects.cells)
+        )
 
     @cached_property
     def unseen(self) -> Unseen:

@@ -10,7 +10,7 @@ import numpy as np
 from fourfold.blocks import BLOCK, blocks, in_parallel
 from fourfold.counting.packed_scores import PackedScores
 from fourfold.counting.ranking import Ranking
-from fourfold.counting.score_counts import sweep_of
+from fourfold.counting.score_counts import Effects, sweep_of
 from fourfold.formulas import ranking as formulas
 from fourfold.formulas.arrays import Array, dot
 from fourfold.formulas.metric import Metric
@@ -88,9 +88,7 @@ class RankingStatistic(Statistic):
         gradient, sample = self.gradient(), self.sample
         spread = sample.spread(gradient)
         of_rows = spread if sample.clusters is None else sample.unclustered.spread(gradient)
-        if isinstance(weights := self.unseen_weights, np.ndarray):
-            gradient *= weights
-        return spread, of_rows, self.unseen_among(gradient)
+        return spread, of_rows, self.unseen_among(self.ranking.counts.effects(gradient))
 
     @cached_property
     def spread(self) -> Spread:
@@ -104,9 +102,8 @@ class RankingStatistic(Statistic):
     def unseen(self) -> Unseen:
         return self._spreads[2]
 
-    def unseen_among(self, effects: Array) -> Unseen:
-        sums = in_parallel(lambda at: effect_sums(effects[at]), blocks(len(effects)))
-        return Unseen.typical(np.sum(sums, axis=0))
+    def unseen_among(self, effects: Effects) -> Unseen:
+        return Unseen.typical(effect_sums(effects.values, effects.cells))
 
     @property
     def draws_its_sample(self) -> bool:
@@ -138,16 +135,17 @@ class RankingStatistic(Statistic):
         return not isinstance(self.ranking, PackedScores) and self.sample.has_design
 
     @property
-    def unseen_weights(self) -> Array | float:
-        weights = None if isinstance(self.ranking, PackedScores) else self.ranking.weights
-        if weights is None or not weights.sampled:
-            return 1.0
-        return self.ranking.counts.unseen_weights
+    def has_weights(self) -> bool:
+        return not isinstance(self.ranking, PackedScores) and self.ranking.weights.sampled
+
+    @property
+    def heaviest_row(self) -> float:
+        return float(self.ranking.counts.unseen_weights.of_bands.max()) if self.has_weights else 1.0
 
     @property
     def top_positive(self) -> float:
         """The weight to expect of a positive with the highest score."""
-        return float(np.ravel(self.unseen_weights)[0])
+        return float(self.ranking.counts.unseen_weights.of_bands[0]) if self.has_weights else 1.0
 
     @property
     def coarseness(self) -> float:
@@ -238,9 +236,10 @@ class AveragePrecisionStatistic(RankingStatistic):
             sweep, self.value, below[rows_flagged(sweep)]
         )
 
-    def unseen_among(self, effects: Array) -> Unseen:
-        if isinstance(weights := self.unseen_weights, np.ndarray):
-            effects = effects_on_precision(self.ranking.counts.sweep, effects, weights)
+    def unseen_among(self, effects: Effects) -> Unseen:
+        if self.has_weights:
+            values = effects_on_precision(effects.counts.sweep, effects.values, effects.weights)
+            effects = effects._replace(values=values)
         return super().unseen_among(effects)
 
     @cached_property
@@ -314,9 +313,9 @@ class KsStatistic(RankingStatistic):
         _, cells, gradient = self._at_best
         return Sample(cells, cells, np.array([0, 0, 1, 1])).spread(gradient), Unseen.among(gradient)
 
-    def unseen_among(self, effects: Array) -> Unseen:
+    def unseen_among(self, effects: Effects) -> Unseen:
         """A row is on one side of the threshold or the other, with no degrees."""
-        return Unseen.among(effects)
+        return Unseen.among(effects.values)
 
     @property
     def is_approximate(self) -> bool:

@@ -38,5 +38,5 @@ _KINDS = (
 FAMILIES = {kind.name: kind() for kind in _KINDS}
 
 # The methods were chosen on other draws of the settings.
-PUBLISHED_DRAW = 60
+PUBLISHED_DRAW = 61
 SAMPLES = 800

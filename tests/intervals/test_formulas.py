@@ -140,7 +140,9 @@ def test_a_weighted_rate():
     units = squares / typical**2
     heavy = weight[CALLS].mean() + 3 * weight[CALLS].var() / weight[CALLS].mean()
     fall, rise = heavy * np.array([precision, 1 - precision]) / counts.sum()
-    expected = limits(precision, units @ changes**2, units @ changes**3, fall, rise, (0, 1))
+    slopes = (np.array([0, 1]) - precision) / counts.sum()
+    curvature = -2 * (squares @ slopes**2) * (squares @ slopes) / counts.sum()
+    expected = limits(precision, units @ changes**2, units @ changes**3 + curvature, fall, rise, (0, 1))
     assert list(ff.Confusion(TRUTH, CALLS, sample_weight=weight).precision().interval()) == approx(expected)
 
 

@@ -43,6 +43,7 @@ _LIKELIHOOD_RATIOS = {
 _PREDICTIVE = {per_class.precision: per_class.lr_positive, per_class.npv: per_class.lr_negative}
 _DICE = per_class.f1, two_raters.positive_agreement
 _OF_TRUE_POSITIVES = per_class.precision, per_class.jaccard, *_DICE, overall.mcc, chance_corrected.kappa
+_SMALL_CHANGE = 0.001
 
 
 class TableStatistic(Statistic):
@@ -104,6 +105,23 @@ class TableStatistic(Statistic):
     @cached_property
     def unseen(self) -> Unseen:
         return Unseen.among(self.gradient() * self.unseen_weights)
+
+    @cached_property
+    def moments_of_rows(self) -> Moments:
+        """A few heavy rows bend the statistic: a rare class's precision goes as 1 over its false alarms."""
+        moments = super().moments_of_rows
+        if not self._is_weighted or not moments.variance > 0:
+            return moments
+        return moments._replace(third=moments.third + self._curvature())
+
+    @np.errstate(all="ignore")
+    def _curvature(self) -> float:
+        """The second derivative along the change of the table that moves the value most readily."""
+        totals = self.sample.totals
+        direction = np.where(totals > 0, self.sample.squares * self.gradient(), 0.0)
+        step = _SMALL_CHANGE / np.fmax.reduce(abs(direction) / totals)
+        found = (self.at(totals + np.outer([-step, step], direction)).sum() - 2 * self.value) / step**2
+        return float(found) if np.isfinite(found) else 0.0
 
     @cached_property
     def moments(self) -> Moments:

@@ -63,17 +63,33 @@ def test_auc():
     assert list(ff.Scores(TRUTH, SCORE).auc().interval()) == approx(expected)
 
 
+def ranks_in_class(score):
+    sides = score[TRUTH], score[~TRUTH]
+    return np.concatenate([(stats.rankdata(side) - 0.5) / len(side) - 0.5 for side in sides])
+
+
 @pytest.mark.parametrize("score", [OTHER, np.where(np.arange(90) < 2, 1.0, SCORE)], ids=["many", "two"])
 def test_a_paired_difference(score):
     (first, one, fall, rise), (second, other, other_fall, other_rise) = of_auc(SCORE), of_auc(score)
     variance, third = by_class(one - other, 2), by_class(one - other, 3)
     rows = variance**2 / by_class(one - other, 4)
-    seen = variance / (2 * (by_class(one, 2) + by_class(other, 2)))
+    ranks = np.array([ranks_in_class(SCORE), ranks_in_class(score)])
+    distance = (np.diff(ranks, axis=0) ** 2).sum() / (ranks**2).sum()
+    seen = max(variance / (by_class(one, 2) + by_class(other, 2)), 2 * distance) / 2
     ties = (9 + 2 * (90 - len(set(score)))) / 90**2
     worst = np.sqrt(seen * max(5 / rows, 1) + ties) * np.array([fall + other_rise, rise + other_fall])
     effects = np.clip(2 * np.sqrt(variance / rows), worst * min(5 / rows, 1) ** 2, worst)
     expected = limits_of_difference(first - second, variance, third, effects, stats.t.ppf(0.975, 24))
     assert list(ff.compare(TRUTH, SCORE, score, "auc").interval()) == approx(expected)
+
+
+@pytest.mark.parametrize("metric", ["auc", "average_precision"])
+def test_positives_that_agree_do_not_hide_that_the_negatives_are_ordered_differently(metric):
+    truth, score = np.arange(90) % 30 > 26, np.arange(90.0)
+    shuffled = np.where(truth, score, score // 30 * 30 + (26 - score % 30))
+    copy, other = (ff.compare(truth, score, each, metric, lower=False) for each in (score, shuffled))
+    assert copy.value == other.value == 0
+    assert other.high > 3 * copy.high
 
 
 @pytest.mark.parametrize("lead", [-1, 0.5, 1])

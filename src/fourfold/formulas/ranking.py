@@ -56,6 +56,11 @@ def sweep_at_positives(positives: Array, negatives: Array) -> Sweep:
     return Sweep.of_positives(positives.take(at), negatives, at)
 
 
+def ranks_in_class(s: Sweep) -> tuple[Array, Array]:
+    """The mid-rank of each score among the positives, and among the negatives, from -0.5 to 0.5."""
+    return (s.tp - s.positives / 2) / s.all_positives - 0.5, (s.fp - s.negatives / 2) / s.all_negatives - 0.5
+
+
 def auc_gradient(s: Sweep, value: float) -> tuple[Array, Array]:
     """The effect of one more positive, and one more negative, at each score: DeLong's placements."""
     outranks = 1 - (s.fp - s.negatives / 2) / s.all_negatives

@@ -90,6 +90,10 @@ class Statistic(ABC):
         """For scores, the effective number in the class that sets its uncertainty."""
         return None
 
+    def ranks_in_class(self) -> Array | None:
+        """For one score, each cell's mid-rank within its class, from -0.5 to 0.5."""
+        return None
+
     @property
     def error_bound(self) -> float:
         """The most by which binning the scores can have moved the value."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from fourfold.errors import InputError
 from fourfold.formulas import partial_area, ranking
-from fourfold.formulas.arrays import Array
+from fourfold.formulas.arrays import Array, dot
 from fourfold.formulas.paired_tests import McNemar, mcnemar
 from fourfold.intervals import methods
 from fourfold.intervals.differences import (
@@ -132,7 +132,15 @@ class PairedStatistic(DifferenceStatistic):
 
     @cached_property
     def unseen(self) -> Unseen:
-        return unseen_in_pair(self.first, self.second, self.spread_of_rows)
+        return unseen_in_pair(self.first, self.second, self.spread_of_rows, self._rank_distance())
+
+    def _rank_distance(self) -> float:
+        """1 less Spearman's correlation of two scores within the classes; 0 for other outputs."""
+        one, other = self.first.ranks_in_class(), self.second.ranks_in_class()
+        if one is None or other is None:
+            return 0.0
+        one, other, totals = self.joint.from_part(0, one), self.joint.from_part(1, other), self.sample.totals
+        return float(dot(totals, (one - other) ** 2) / (dot(totals, one**2 + other**2) or 1.0))
 
     @cached_property
     def moments(self) -> Moments:
@@ -144,9 +152,10 @@ class PairedStatistic(DifferenceStatistic):
 
     @property
     def is_approximate(self) -> bool:
-        """With weights, a metric of part of a ranking turns on where a few heavy rows fall in each."""
-        is_of_part = self.metric in (ranking.average_precision, partial_area.partial_auc)
-        return super().is_approximate or (is_of_part and self.sample.is_weighted)
+        """A metric of part of a ranking may turn on where one row, or a few heavy ones, fall in each."""
+        if self.metric not in (ranking.average_precision, partial_area.partial_auc):
+            return super().is_approximate
+        return super().is_approximate or self.sample.is_weighted or self.spread_of_rows.information < 2
 
     @cached_property
     def cluster_sizes(self) -> ClusterSizes:

@@ -90,9 +90,13 @@ class JointStatistic(Statistic):
 
     def part_gradient(self, number: int) -> Array:
         """The gradient of one part, by each cell of the joint sample."""
+        return self.from_part(number, self.parts[number].statistic.gradient())
+
+    def from_part(self, number: int, per_cell: Array) -> Array:
+        """From a value for each cell of one part to one for each cell of the joint sample."""
         # A row that was left out has cell -1, and so takes the 0 at the end.
-        slopes = np.append(self.parts[number].statistic.gradient(), 0.0).take(self._kinds[1][number])
-        return np.asarray(slopes if slopes.ndim == 1 else slopes.sum(axis=0))
+        found = np.append(per_cell, 0.0).take(self._kinds[1][number])
+        return np.asarray(found if found.ndim == 1 else found.sum(axis=0))
 
     @np.errstate(all="ignore")
     def gradient(self) -> Array:

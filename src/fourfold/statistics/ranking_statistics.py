@@ -158,6 +158,10 @@ class RankingStatistic(Statistic):
     def scarcer_class_size(self) -> float:
         return min(self.class_sizes)
 
+    def ranks_in_class(self) -> Array:
+        sweep = self.ranking.counts.sweep
+        return in_cells(len(sweep.tp), lambda at: formulas.ranks_in_class(sweep.stretch(at)))
+
     def _slopes_of_stretches(self) -> Callable[[Sweep], tuple[Array, Array]]:
         return self.slopes
 

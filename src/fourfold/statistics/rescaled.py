@@ -54,6 +54,9 @@ class RescaledStatistic(Statistic):
     def scarcer_class_size(self) -> float | None:
         return self.original.scarcer_class_size
 
+    def ranks_in_class(self) -> Array | None:
+        return self.original.ranks_in_class()
+
     def at(self, counts: Array) -> Array:
         return np.asarray(self.metric(self.original.at(counts)))
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fourfold.blocks import blocks, in_parallel
+from fourfold.blocks import BLOCK, blocks, in_parallel
 from fourfold.formulas.arrays import Array
 
 _MOST_LABELS = 5
@@ -41,9 +41,9 @@ def few_in_polars(column: Any) -> _Found:
         own = column.slice(at.start, at.stop - at.start)
         return lambda row: (label := own[row], own.eq_missing(label).to_numpy())
 
-    return _coded(
-        column.is_not_null().to_numpy() if column.has_nulls() else np.ones(len(column), bool), in_block
-    )
+    known = column.is_not_null().to_numpy() if column.has_nulls() else np.ones(len(column), bool)
+    # Each call of Polars costs as much as comparing thousands of rows.
+    return _coded(known, in_block, 8 * BLOCK)
 
 
 def few_in_arrow(column: Any) -> _Found:
@@ -81,7 +81,7 @@ def few_in_arrow(column: Any) -> _Found:
     )
 
 
-def _coded(known: Array, in_block: Callable[[slice], _RowsLike]) -> _Found:
+def _coded(known: Array, in_block: Callable[[slice], _RowsLike], block: int = BLOCK) -> _Found:
     def rows_by_label(at: slice) -> dict[Any, Array] | None:
         found, left, rows_like = dict[Any, Array](), known[at], in_block(at)
         while left[row := int(left.argmax())]:
@@ -91,7 +91,7 @@ def _coded(known: Array, in_block: Callable[[slice], _RowsLike]) -> _Found:
             left = left ^ same
         return found
 
-    parts = blocks(len(known))
+    parts = blocks(len(known), block)
     if not parts or (first := rows_by_label(parts[0])) is None:
         return None
     codes, numbers = np.zeros(len(known), np.uint8), dict[Any, int]()

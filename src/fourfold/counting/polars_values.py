@@ -23,17 +23,17 @@ def distinct(column: pl.Series) -> pl.Series:
 
 
 def count_distinct(column: pl.Series) -> int:
-    """By their 64-bit hashes, which sort several times faster than millions of texts are grouped."""
-    hashes = (
-        column.to_frame("cell")
-        .lazy()
-        .select(pl.col("cell").hash())
-        .collect()
-        .to_series()
-        .to_numpy(writable=True)
-    )
-    sort_in_place(hashes)
-    return int(np.count_nonzero(hashes[1:] != hashes[:-1])) + min(len(hashes), 1)
+    """Text by its 64-bit hashes, which sort several times faster than millions of texts are grouped."""
+    if column.dtype != pl.Int32:
+        column = column.to_frame("cell").lazy().select(pl.col("cell").hash()).collect().to_series()
+    keys = column.to_numpy(writable=True)
+    sort_in_place(keys)
+    return int(np.count_nonzero(keys[1:] != keys[:-1])) + min(len(keys), 1)
+
+
+def compact_ids(column: pl.Series) -> pl.Series:
+    """The same ids, as numbers where `whole_numbers` allows."""
+    return column if (numbers := whole_numbers(column)) is None else pl.Series(column.name, numbers)
 
 
 def whole_numbers(column: pl.Series) -> Array | None:

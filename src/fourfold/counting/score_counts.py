@@ -79,7 +79,8 @@ class ScoreCounts:
             # In this order, every sum by cluster reads the cells in one run.
             index, cell = order.rows_and_cells()
             cluster = rows.cluster._replace(codes=gathered(rows.cluster.codes, index))
-            weights = rows.weights.take(index) if rows.weights else Weights.of_ones(len(index))
+            ones = Weights.of_rows(np.broadcast_to(1.0, len(index)))
+            weights = rows.weights.take(index) if rows.weights else ones
             membership = Membership(cell, cluster, weights)
         return cls(order.distinct(rows.scores), order.sums(rows.weights), membership)
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from fourfold.analyses.pairing import FOLDS_OF_STAGES
 from fourfold.analyses.questions import NOTHING_TO_AVERAGE
-from fourfold.counting.counted import Counted
 from fourfold.errors import InputError
 from fourfold.files.joining import Joined, join_by_position, join_on
 from fourfold.inputs.classes import Stated
@@ -167,10 +166,11 @@ def read_study(file: str, columns: StudyColumns, reading: Reading, stream: bool 
         prediction = listed_scores(prediction, truth, columns)
     if columns.predicted and scores and not truths and columns.split is None:
         prediction = marked_classes(prediction)
+    rows = {"data": counts or others, "by": by or None, **reading.arguments()}
 
     def build() -> Judged:
         with reading.naming_encoding():
-            subject = _subject(truth, prediction, counts or others, by, folds, columns, reading)
+            subject = _subject(truth, prediction, dict(rows), folds, columns, reading)
         subject.audit.need_rows()
         return subject
 
@@ -181,9 +181,12 @@ def read_study(file: str, columns: StudyColumns, reading: Reading, stream: bool 
     if joined:
         about.append(joined.described())
     if reading.cluster:
-        from fourfold.counting.polars_values import count_distinct
+        from fourfold.counting.polars_values import compact_ids, count_distinct
 
-        about += reading.about_clusters(count_distinct(others[reading.cluster]))
+        ids = compact_ids(others[reading.cluster])
+        about += reading.about_clusters(count_distinct(ids))
+        if counts is None:
+            rows["cluster"] = ids
     notes = [*reading.notes, *main.notes, *(joined.notes() if joined else [])]
     if truths and columns.truth.strip("*") and "*" in columns.truth:
         matching = match_columns(columns.truth, second.names).values()
@@ -255,13 +258,11 @@ def _read(
 def _subject(
     truth: Any,
     prediction: Any,
-    others: "dict[str, pl.Series] | Counted",
-    by: list[str],
+    rows: dict[str, Any],
     folds: list[str],
     columns: StudyColumns,
     reading: Reading,
 ) -> Judged:
-    rows = {"data": others, "by": by or None, **reading.arguments()}
     if folds:
         rows["folds"] = folds
     rows["labels"], order = reading.labels(as_names(columns.labels)), as_names(columns.order)

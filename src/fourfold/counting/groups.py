@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fourfold.arguments import Label
+from fourfold.blocks import gathered
 from fourfold.counting.encoding import Coded, encode
+from fourfold.counting.ranking import rows_by_value
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array
 from fourfold.inputs.columns import Column, as_column
@@ -46,12 +48,14 @@ def column_by_rule(rule: GroupRule, column: Column, counts: Column | None = None
 
 
 def _in_use(column: Coded) -> tuple[Array, list[int]]:
-    filled = np.bincount(column.codes, minlength=len(column.values)) > 0
+    filled = np.array(rows_by_value(column)) > 0
     if np.count_nonzero(filled) > MAX_GROUPS:
         raise InputError(
             f"`by=` makes more than {MAX_GROUPS:,} groups, which is the limit. Use coarser ones."
         )
-    codes = column.codes if filled.all() else (filled.cumsum() - 1)[column.codes]
+    codes = column.codes
+    if not filled.all():
+        codes = gathered((filled.cumsum() - 1).astype(codes.dtype), codes)
     return codes, [column.values[code] for code in filled.nonzero()[0].tolist()]
 
 
@@ -71,6 +75,5 @@ def rows_of_groups(groups: Coded) -> dict[Label, Array]:
     """The rows of each group that has any, in their own order."""
     # NumPy sorts one- and two-byte codes by counting, in linear time.
     codes = groups.codes.astype(np.min_scalar_type(len(groups.values)), copy=False)
-    sizes = np.bincount(groups.codes, minlength=len(groups.values))
-    parts = np.split(codes.argsort(kind="stable"), sizes.cumsum()[:-1])
+    parts = np.split(codes.argsort(kind="stable"), np.cumsum(rows_by_value(groups))[:-1])
     return {group: rows for group, rows in zip(groups.values, parts, strict=False) if len(rows)}

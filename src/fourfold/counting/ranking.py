@@ -55,7 +55,7 @@ def rows_by_value(column: Coded) -> list[int]:
     counts = in_parallel(
         lambda block: np.bincount(codes[block], minlength=size), blocks(len(codes), max(BLOCK, size))
     )
-    return [int(count) for count in np.sum(counts, axis=0)]
+    return list(sum(counts, np.zeros(size, np.intp)).tolist())
 
 
 def rows_with(column: Coded, codes: Sequence[int]) -> Array:

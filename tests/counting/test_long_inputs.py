@@ -163,6 +163,24 @@ def test_bands_give_the_limits_of_every_score_at_another_prevalence(share, preva
     assert limits == pytest.approx([full.low, full.high, full.se], abs=0.05 * full.se)
 
 
+@pytest.mark.parametrize("share", [0.0005, 0.3])
+@pytest.mark.parametrize("metric", ["auc", "average_precision", "ks", "brier", "calibration_slope"])
+@pytest.mark.parametrize("design", ["sample_weight", "cluster"])
+def test_the_unseen_row_of_bands_is_that_of_every_score(share, metric, design, monkeypatch):
+    rng = np.random.default_rng(4)
+    truth = rng.random(ROWS) < share
+    score = expit(rng.normal(2.0 * truth) - 2)
+    columns = {"sample_weight": rng.lognormal(size=ROWS), "cluster": rng.integers(5000, size=ROWS)}
+
+    def found():
+        return getattr(ff.Scores(truth, score, **{design: columns[design]}), metric)()
+
+    banded = list(found().interval())
+    monkeypatch.setattr("fourfold.counting.score_counts.BLOCK", ROWS)
+    full = found()
+    assert banded == pytest.approx(list(full.interval()), abs=0.05 * full.se)
+
+
 @pytest.mark.parametrize("classes", [1, 2, 3, 5, 15, 16])
 @pytest.mark.parametrize("rows", [16_385, 524_291])
 def test_few_classes_are_counted_as_one_by_one(classes, rows):

@@ -33,3 +33,12 @@ def test_a_paper_has_them_in_its_table():
     (table,) = ff.report(model, paper=True).to_dict()["paper"]["tables"]
     assert [row[table["header"].index("Clusters")] for row in table["rows"]] == ["9", "50"]
     assert "a, 37 in 9 clusters (26 in one)" in table["footnote"]
+
+
+@pytest.mark.parametrize("apart", [1, 500])
+def test_one_class_of_many_counts_only_its_own_true_rows(apart):
+    patient = np.concatenate([PATIENT * apart, np.arange(200 * apart)])
+    truth = np.concatenate([np.where(TRUTH, 0, 1), 1 + np.arange(200 * apart) % 2])
+    summary = ff.Confusion(truth, np.roll(truth, 10), cluster=patient).summary()
+    (note,) = [each for each in summary.notes if "few clusters" in each]
+    assert "0, 37 in 9 clusters (26 in one)." in note

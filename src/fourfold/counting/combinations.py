@@ -29,8 +29,9 @@ class Counts(NamedTuple):
 def count_combinations(columns: Sequence[Coded], weights: Weights | None = None) -> Counts:
     shape = [len(column.values) or 1 for column in columns]
     keys, sums = _count_keys([column.codes for column in columns], shape, weights)
+    # The unravelled codes share one array, and NumPy would copy a whole column for each look-up in it.
     distinct = [
-        Coded(codes, column.values, column.order)
+        Coded(codes.copy(), column.values, column.order)
         for codes, column in zip(np.unravel_index(keys, shape), columns, strict=True)
     ]
     return Counts(distinct, sums)

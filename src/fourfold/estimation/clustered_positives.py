@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.arguments import Label
+from fourfold.counting.encoding import distinct_and_places
 from fourfold.counting.units import cluster_codes, has_clusters
 from fourfold.errors import Note
 from fourfold.formulas.arrays import Array
@@ -43,25 +44,30 @@ def clustered_positives(sample: BaseSample, label: Label = None) -> ClusteredPos
     """Of one label or class, or else of the positive class. None without clusters or positives."""
     if isinstance(sample, ByLabel) and label is not None:
         used, is_positive = sample.rows.used, sample.known_positives(sample.number_of(label))
-        return _counted(cluster_codes(used.cluster), is_positive, used.weights.rows if used.weights else None)
+        rows = used.weights.rows if used.weights else None
+        return _counted(cluster_codes(used.cluster), is_positive.nonzero()[0], rows)
     if isinstance(sample, ScoreSample) and has_clusters(sample.units):
         counts = sample.ranking.counts
         assert counts.membership is not None
         cell, cluster, weights = counts.membership
-        return _counted(cluster_codes(cluster), cell < len(counts.scores), weights.rows)
+        return _counted(cluster_codes(cluster), (cell < len(counts.scores)).nonzero()[0], weights.rows)
     if isinstance(sample, TableSample):
         table = sample.table
         number = table.classes.numbers.get(sample.positive if label is None else label)
-        if table.cluster is not None and number is not None:
-            return _counted(cluster_codes(table.cluster), table.cells.truth == number, table.weights.rows)
+        if has_clusters(table.cluster) and number is not None and (clusters := table.layout.sample.clusters):
+            return _counted(clusters.codes, table.entries_of_truth(number), table.weights.rows)
     return None
 
 
-def _counted(clusters: Array | None, is_positive: Array, rows: Array | None) -> ClusteredPositives | None:
-    if clusters is None or not is_positive.any():
+def _counted(clusters: Array | None, at: Array, rows: Array | None) -> ClusteredPositives | None:
+    """`at` has the entries of the positives."""
+    if clusters is None or not len(at):
         return None
-    at = is_positive.nonzero()[0]
-    sizes = np.bincount(clusters.take(at), None if rows is None else rows[at])
+    own = clusters.take(at)
+    if own.max() > 32 * len(own):
+        # One class of many must not cost a pass over every cluster.
+        own = distinct_and_places(own)[1]
+    sizes = np.bincount(own, None if rows is None else rows[at])
     return ClusteredPositives(int(sizes.sum()), int(np.count_nonzero(sizes)), int(sizes.max()))
 
 

@@ -2,25 +2,28 @@
 
 import numpy as np
 
-from fourfold.formulas.arrays import Array, sum_by
+from fourfold.formulas.arrays import Array
 from fourfold.formulas.ranking import Sweep
 
 
 @np.errstate(all="ignore")
 def class_factors(counts: Array, is_positive: Array, prevalence: float) -> Array:
     """What to multiply each cell by. The total stays the same."""
-    side = is_positive.astype(np.intp)
-    totals = sum_by(side, counts, 2)
-    wanted = np.array([1 - prevalence, prevalence]) * totals.sum(axis=-1, keepdims=True)
-    factors: Array = (wanted / totals)[..., side]
-    return factors
+    positives, negatives = _class_sums(counts, is_positive)
+    total = positives + negatives
+    factors = prevalence * total / positives, (1 - prevalence) * total / negatives
+    return np.asarray(np.where(is_positive, *factors))
+
+
+def _class_sums(cells: Array, is_positive: Array) -> list[Array]:
+    return [cells.sum(axis=-1, where=side, keepdims=True) for side in (is_positive, ~is_positive)]
 
 
 def gradient_before_moving(gradient: Array, counts: Array, is_positive: Array, prevalence: float) -> Array:
     """Turn a gradient at the moved counts into one at the counts that were observed."""
-    side = is_positive.astype(np.intp)
-    means = sum_by(side, counts * gradient, 2) / sum_by(side, counts, 2)
-    moved: Array = (gradient - means[side]) * class_factors(counts, is_positive, prevalence)
+    means = np.divide(_class_sums(counts * gradient, is_positive), _class_sums(counts, is_positive))
+    moved: Array = gradient - np.where(is_positive, *means)
+    moved *= class_factors(counts, is_positive, prevalence)
     return moved
 
 

@@ -71,9 +71,8 @@ def mean_interval(
     gradient = among * (amounts - value) / total
     moments = moments_of(value, sample.unclustered.spread(gradient), Unseen.among(gradient * weights))
     if sample.freedom is not None:
-        moments = in_clusters(
-            moments, sample.spread(gradient), ClusterSizes.of(sample, among), sample.freedom
-        )
+        sizes = ClusterSizes.of(sample, None if among.all() else among)
+        moments = in_clusters(moments, sample.spread(gradient), sizes, sample.freedom)
     found = three_moment(moments, bounds, spec)
     return spec.answer(*bounds, found.method) if np.isnan(found.low) else found
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.blocks import blocks
+from fourfold.blocks import BLOCK, blocks, in_parallel
 from fourfold.formulas.arrays import Array, dot
 from fourfold.intervals.sample import Sample, Spread, Strata
 
@@ -60,6 +60,8 @@ def effect_sums(effects: Array, cells: Array | None = None) -> Array:
 
     `cells` says how many each effect stands for, if not one.
     """
+    if len(effects) > BLOCK and cells is None:
+        return np.asarray(sum(in_parallel(lambda at: effect_sums(effects[at]), blocks(len(effects)))))
     if not np.isfinite(effects.sum()):
         effects = np.where(np.isfinite(effects), effects, 0.0)
     falls, rises = np.minimum(effects, 0), np.maximum(effects, 0)

@@ -160,6 +160,12 @@ class CountTable:
     def class_entries(self) -> ClassEntries:
         return ClassEntries(self.cells)
 
+    def entries_of_truth(self, number: int) -> Array:
+        if self.cells.classes == 2:
+            return np.flatnonzero(self.cells.truth == number)
+        entries, four_cells = self.class_entries.of(number)
+        return np.asarray(entries[four_cells >= 2])
+
     def _sample(self, weights: Weights, places: Array) -> Sample:
         return sample_of(weights, self.cluster, places, self.weights)
 

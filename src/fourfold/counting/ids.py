@@ -56,9 +56,9 @@ def encode_ids(column: Column, role: str) -> Coded:
     if isinstance(column, Coded):
         return column
     if library_of(column) == "polars":
-        from fourfold.counting.polars_values import whole_numbers
+        from fourfold.counting.polars_values import compact_ids
 
-        column = column if (numbers := whole_numbers(column)) is None else numbers
+        column = compact_ids(column)
     if ids := polars_ids(column):
         return Coded(ids.codes, list(ids.values))
     codes, values, _ = encode(column, role)

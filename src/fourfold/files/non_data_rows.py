@@ -9,7 +9,6 @@ from itertools import pairwise
 
 import polars as pl
 
-from fourfold.counting.polars_values import distinct
 from fourfold.errors import InputError
 from fourfold.files.cells import (
     SPACES,
@@ -25,7 +24,6 @@ from fourfold.files.request import Request, Role
 from fourfold.files.rows import Origins, Stretch, is_text, stripped
 from fourfold.wording import quoted
 
-_FEW_KEYS = 8
 _SUMMARY_WORDS = "(?i)^(all|overall|mean|average|avg|median|count|sd|mittelwert|moyenne|media|.+ totals?):?$"
 _SUBTOTAL = re.compile(f"{TOTAL_WORDS}|. (sub)?total$")
 _UNITS = re.compile(r"(?i)[(\[].*[)\]]|%|units?")
@@ -55,11 +53,9 @@ class Batch:
 
     def is_blank(self, name: str) -> pl.Series:
         column = self.frame[name]
-        if not is_text(column):
-            return column.is_null()
-        if name not in self.values and column.head(1000).n_unique() > _FEW_KEYS:
-            return stripped(column).is_null()
-        blanks = [value for value in self.values.get(name) or distinct(column) if not trimmed(value)]
+        if name not in self.values:
+            return (stripped(column) if is_text(column) else column).is_null()
+        blanks = [value for value in self.values[name] if not trimmed(value)]
         return column.is_null() | column.is_in(blanks) if blanks else column.is_null()
 
     def is_label(self, name: str) -> bool:

@@ -22,6 +22,8 @@ _FEW = 5
 _WORST_CLUSTER = 2
 # The rows that a metric turns on lie at the ends, where like rankings differ more than on the whole.
 _BEYOND_RANKS = 2
+# From here on the ranks could move a limit by under 0.001 standard errors, which is not worth a pass.
+_AMPLE = 1000
 
 
 def tango(only_first: int, only_second: int, rows: float, spec: IntervalSpec) -> Interval:
@@ -42,7 +44,9 @@ def tango(only_first: int, only_second: int, rows: float, spec: IntervalSpec) ->
     return replace(spec.answer(limit(-1), limit(1), methods.TANGO), p_value=p_value_of(statistic, None))
 
 
-def unseen_in_pair(first: Statistic, second: Statistic, spread: Spread, rank_distance: float) -> Unseen:
+def unseen_in_pair(
+    first: Statistic, second: Statistic, spread: Spread, rank_distance: Callable[[], float]
+) -> Unseen:
     """A row that one model gets right and the other wrong, as far as the two are seen to differ at all.
 
     `spread` is that of the difference. Scores that are much alike are so in the unseen row too, but a
@@ -52,8 +56,9 @@ def unseen_in_pair(first: Statistic, second: Statistic, spread: Spread, rank_dis
     one, other = first.moments_of_rows, second.moments_of_rows
     apart, rows = one.variance + other.variance, spread.information
     seen = spread.variance / apart if apart > 0 and not isnan(spread.variance) else 1.0
-    # The few rows that count may agree by chance. All the others show how far the two rankings differ.
-    seen = max(seen, _BEYOND_RANKS * rank_distance)
+    if rows < _AMPLE:
+        # The few rows that count may agree by chance. All the others show how far the two rankings differ.
+        seen = max(seen, _BEYOND_RANKS * rank_distance())
     ties = max(first.coarseness, second.coarseness)
     unlike = sqrt(min(seen / 2 * max(_FEW / max(rows, 1.0), 1.0) + ties, 1.0))
     worst = Unseen(one.fall + other.rise, one.rise + other.fall).scaled(unlike)

@@ -132,7 +132,7 @@ class PairedStatistic(DifferenceStatistic):
 
     @cached_property
     def unseen(self) -> Unseen:
-        return unseen_in_pair(self.first, self.second, self.spread_of_rows, self._rank_distance())
+        return unseen_in_pair(self.first, self.second, self.spread_of_rows, self._rank_distance)
 
     def _rank_distance(self) -> float:
         """1 less Spearman's correlation of two scores within the classes; 0 for other outputs."""

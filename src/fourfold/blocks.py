@@ -3,11 +3,15 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from fourfold.formulas.arrays import Array
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,6 +28,8 @@ _SHORT_SORT = 2 * BLOCK
 np.empty(32 * BLOCK)
 
 _thread = threading.local()
+_idle: "list[ThreadPoolExecutor]" = []
+"""Threads are kept between calls: starting one takes as long as sorting 50,000 rows."""
 
 
 def _free_cores() -> int:
@@ -51,8 +57,6 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], least: in
     """`work` on each item, in order. Fewer than `least` items are not worth the threads."""
     if len(items) < least or _free_cores() == 1:
         return list(map(work, items))
-    from concurrent.futures import ThreadPoolExecutor
-
     shares = [items[share] for share in blocks(len(items), -(-len(items) // _free_cores()))]
     free = _free_cores()
 
@@ -63,10 +67,36 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], least: in
         finally:
             _thread.cores = free
 
-    # A pool for each call leaves no threads behind for a fork to break.
-    with ThreadPoolExecutor(len(shares)) as pool:
-        others = pool.map(work_through, shares[1:])
-        return [result for results in (work_through(shares[0]), *others) for result in results]
+    threads = [_idle_thread() for _ in shares[1:]]
+    others = [thread.submit(work_through, share) for thread, share in zip(threads, shares[1:], strict=True)]
+    try:
+        results = work_through(shares[0])
+    finally:
+        for each in others:
+            each.exception()  # Waits, so that none still writes after an error here.
+        _idle.extend(threads)
+    return results + [result for each in others for result in each.result()]
+
+
+def _idle_thread() -> "ThreadPoolExecutor":
+    """Each caller has its threads to itself, so work that shares out more work cannot wait for itself."""
+    try:
+        return _idle.pop()
+    except IndexError:
+        from concurrent.futures import ThreadPoolExecutor
+
+        return ThreadPoolExecutor(1, "fourfold")
+
+
+def _stop_idle_threads() -> None:
+    with suppress(IndexError):
+        while True:
+            _idle.pop().shutdown()
+
+
+if hasattr(os, "register_at_fork"):
+    # A child process has none of its parent's threads.
+    os.register_at_fork(before=_stop_idle_threads, after_in_child=_idle.clear)
 
 
 def filled(length: int, dtype: Any, work: Callable[[slice], Any]) -> Array:

@@ -1,5 +1,6 @@
 """A metric of labels against labels."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from fourfold.formulas.arrays import Array
 from fourfold.formulas.metric import Metric
 from fourfold.formulas.readings import SCALES
 from fourfold.intervals.statistic import Statistic
-from fourfold.results.estimate import Estimate
+from fourfold.results.estimate import Estimate, changed
 from fourfold.samples.row_cells import cells_in_table
 from fourfold.samples.table_sample import TableSample
 from fourfold.statistics.averages import ShareStatistic
+from fourfold.statistics.class_rates import are_class_rates, class_rates
 from fourfold.statistics.largest_kappa import LargestKappaStatistic
 from fourfold.statistics.tables import (
     AgreementStatistic,
@@ -46,6 +48,26 @@ def table_estimate(sample: TableSample, metric: Metric, **options: Any) -> Estim
             sample, MeanStatistic(metric, sample.oriented_table(metric.name).as_observed(), False, {})
         )
     return estimate_on(sample, OverallStatistic(metric, sample.table))
+
+
+def table_estimates_by_class(
+    sample: TableSample, metric: Metric, labels: Sequence[Label], **options: Any
+) -> list[Estimate]:
+    """As `table_estimate` for each of the `labels`."""
+    if sample.folds is not None or not are_class_rates(metric, sample.table):
+        return each_label(table_estimate, sample, metric, labels, **options)
+    table, rows = sample.oriented_table(metric.name), sample.audit.rows_used
+    rates, numbers = class_rates(metric, table), table.classes.numbers
+    return [
+        Estimate(rates[numbers[label]], rows, None, label, threshold=sample.threshold, lower=sample.lower)
+        for label in labels
+    ]
+
+
+def each_label(
+    estimate: Callable[..., Estimate], sample: Any, metric: Metric, labels: Sequence[Label], **options: Any
+) -> list[Estimate]:
+    return [changed(estimate(sample, metric, **options | {"label": label}), label=label) for label in labels]
 
 
 def estimate_on(

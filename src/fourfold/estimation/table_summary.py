@@ -10,11 +10,11 @@ from fourfold.arguments import Label
 from fourfold.errors import Note
 from fourfold.estimation.clustered_positives import cluster_notes
 from fourfold.estimation.doubts import notes_of, selected_truth
-from fourfold.estimation.of_tables import table_estimate
+from fourfold.estimation.of_tables import table_estimate, table_estimates_by_class
 from fourfold.formulas import chance_corrected, overall, per_class
 from fourfold.formulas.arrays import Array
 from fourfold.formulas.metric import in_summary
-from fourfold.results.estimate import Estimate, changed
+from fourfold.results.estimate import Estimate
 from fourfold.samples.doubtful_labels import ignore_notes, label_notes
 from fourfold.samples.table_sample import TableSample
 from fourfold.wording import counted, figure, listing, percent, quoted
@@ -30,7 +30,7 @@ BASELINE, NEVER_PREDICTED, PARADOX, RARER_POSITIVES = (
 )
 
 
-def table_estimates(sample: TableSample) -> Iterator[Estimate]:
+def table_estimates(sample: TableSample, each_class: bool = True) -> Iterator[Estimate]:
     ask = partial(table_estimate, sample)
     yield ask(overall.accuracy)
     if sample.oriented:
@@ -50,7 +50,8 @@ def table_estimates(sample: TableSample) -> Iterator[Estimate]:
         # Over all classes, each micro average is the accuracy.
         averages = ("macro", "weighted", "micro") if sample.stated.over else ("macro", "weighted")
         yield from (ask(metric, average=average) for average in averages for metric in _AVERAGED)
-        yield from _each_class(sample)
+        if each_class:
+            yield from _each_class(sample)
 
 
 def table_notes(sample: TableSample, confidence: float) -> list[str]:
@@ -85,16 +86,11 @@ def over_notes(over: Sequence[Label] | None) -> Iterator[str]:
 
 
 def _each_class(sample: TableSample) -> Iterator[Estimate]:
-    """Among thousands of classes most have the same four counts as another, and share its work."""
-    table, tally = sample.table, sample.table.row_tally
-    counts_tell_all = table.is_plain and table.cells.classes > 2 and sample.folds is None
-    known: dict[object, list[Estimate]] = {}
-    for label, rows, cells in zip(table.classes.labels, tally.actual, tally.four_cells(), strict=False):
-        if (rows or table.classes.stated) and label != sample.positive:
-            key = cells.tobytes() if counts_tell_all else label
-            if key not in known:
-                known[key] = [table_estimate(sample, metric, label=label) for metric in _FOR_EACH_CLASS]
-            yield from (changed(estimate, label=label) for estimate in known[key])
+    classes, positive = sample.table.classes, sample.positive
+    sizes = zip(classes.labels, sample.table.row_tally.actual.tolist(), strict=False)
+    labels = [label for label, rows in sizes if (rows or classes.stated) and label != positive]
+    by_metric = [table_estimates_by_class(sample, metric, labels) for metric in _FOR_EACH_CLASS]
+    return chain.from_iterable(zip(*by_metric, strict=True))
 
 
 def _baseline(sample: TableSample, confidence: float) -> Iterator[str]:

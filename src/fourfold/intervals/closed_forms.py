@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 from math import erfc, exp, inf, nan, sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fourfold.formulas.arrays import Array
 from fourfold.intervals import methods
 from fourfold.intervals.interval import Interval, IntervalSpec
 from fourfold.intervals.methods import Method
+
+# A count that comes from a share and a size may be out by this much.
+_ROUNDING = 5e-7
 
 
 class Proportion(NamedTuple):
@@ -19,41 +21,61 @@ class Proportion(NamedTuple):
     freedom: float | None = None
 
 
-def wilson(proportion: Proportion, spec: IntervalSpec) -> Interval:
-    share, size, freedom = proportion
-    shrinkage = spec.critical(freedom) ** 2 / size
-    centre, half = share + shrinkage / 2, sqrt(shrinkage * share * (1 - share) + shrinkage**2 / 4)
-    low = 0.0 if share == 0 else (centre - half) / (1 + shrinkage)
-    high = 1.0 if share == 1 else (centre + half) / (1 + shrinkage)
-    return spec.answer(low, high, methods.WILSON)
+def share_error(shares: Any, sizes: Any) -> Any:
+    return (shares * (1 - shares) / sizes) ** 0.5
 
 
-def wilson_limits(shares: Array, sizes: Array | float, spec: IntervalSpec) -> tuple[Array, Array]:
-    """Wilson's interval for many shares at once."""
-    shrinkage = spec.z**2 / sizes
+def wilson_limits(
+    shares: Any, sizes: Any, spec: IntervalSpec, freedom: float | None = None
+) -> tuple[Any, Any]:
+    """Of one share, or of an array of them."""
+    shrinkage = spec.critical(freedom) ** 2 / sizes
     centre, half = shares + shrinkage / 2, np.sqrt(shrinkage * shares * (1 - shares) + shrinkage**2 / 4)
     low, high = (centre - half) / (1 + shrinkage), (centre + half) / (1 + shrinkage)
-    return np.clip(low, 0, shares), np.clip(high, shares, 1)
+    return np.minimum(np.maximum(low, 0), shares), np.minimum(np.maximum(high, shares), 1)
+
+
+def wilson(proportion: Proportion, spec: IntervalSpec) -> Interval:
+    share, size, freedom = proportion
+    return spec.answer(*wilson_limits(share, size, spec, freedom), methods.WILSON)
+
+
+def modified_wilson_limits(
+    shares: Any, sizes: Any, spec: IntervalSpec, freedom: float | None = None
+) -> tuple[Any, Any, Any]:
+    """Wilson's interval covers as little as 84% next to 0 and 1; there a Poisson bound mends it.
+
+    After the limits comes whether it did.
+    """
+    low, high = wilson_limits(shares, sizes, spec, freedom)
+    most = 3 - (sizes < 50 + _ROUNDING)
+
+    def bound(rare: Any) -> Any:
+        is_few = (rare * sizes > _ROUNDING) & (rare * sizes < most + _ROUNDING)
+        if not np.count_nonzero(is_few):
+            return inf
+        from scipy.special import gammaincinv
+
+        shrunk = sizes * (spec.z / spec.critical(freedom)) ** 2
+        return np.where(is_few, gammaincinv(rare * shrunk * is_few, 2 * spec.tail) / shrunk, inf)
+
+    lowest, highest = bound(shares), 1 - bound(1 - shares)
+    return np.minimum(low, lowest), np.maximum(high, highest), (lowest < low) | (highest > high)
+
+
+def wilson_method(is_modified: bool) -> Method:
+    return methods.MODIFIED_WILSON if is_modified else methods.WILSON
 
 
 def modified_wilson(proportion: Proportion, spec: IntervalSpec) -> Interval:
-    """Wilson's interval covers as little as 84% next to 0 and 1; there a Poisson bound mends it."""
     share, size, freedom = proportion
-    interval = wilson(proportion, spec)
-    most = 2 if round(size, 6) <= 50 else 3
+    low, high, is_modified = modified_wilson_limits(share, size, spec, freedom)
+    return spec.answer(low, high, wilson_method(is_modified))
 
-    def bound(rare: float, wilsons: float) -> float:
-        if not 0 < round(rare * size, 6) <= most:
-            return wilsons
-        from scipy.special import gammaincinv
 
-        shrunk = size * (spec.z / spec.critical(freedom)) ** 2
-        return min(wilsons, float(gammaincinv(rare * shrunk, 2 * spec.tail)) / shrunk)
-
-    low, gap = bound(share, interval.low), bound(1 - share, 1 - interval.high)
-    if (low, gap) == (interval.low, 1 - interval.high):
-        return interval
-    return spec.answer(low, 1 - gap, methods.MODIFIED_WILSON)
+def dice_error(jaccard: Any, sizes: Any) -> Any:
+    """The delta method's, by the slope of 2J / (1 + J)."""
+    return 2 / (1 + jaccard) ** 2 * share_error(jaccard, sizes)
 
 
 def dice_from_jaccard(jaccard: Interval) -> Interval:

@@ -1,12 +1,14 @@
 """`average=None`, which gives a metric for each class where leaving it out gives one estimate."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Concatenate, ParamSpec, Protocol, cast, overload
 
 from fourfold.arguments import DEFAULT
+from fourfold.estimation.of_tables import each_label, table_estimate, table_estimates_by_class
 from fourfold.formulas.metric import Metric
 from fourfold.results.each_class import EachClass
-from fourfold.results.estimate import Estimate, changed
+from fourfold.results.estimate import Estimate
 
 Options = ParamSpec("Options")
 
@@ -29,11 +31,8 @@ def one_or_each(
     """`estimate` takes an `average` of None for one that was left out."""
     average = options.get("average", DEFAULT)
     if average is None and options.get("label") is None:
-        each = (
-            changed(estimate(sample, metric, **options | {"label": label}), label=label)
-            for label in sample.labels
-        )
-        return cast(Estimate, EachClass(each, sample.audit))
+        each = table_estimates_by_class if estimate is table_estimate else partial(each_label, estimate)
+        return cast(Estimate, EachClass(each(sample, metric, sample.labels, **options), sample.audit))
     if average is DEFAULT:
         options.pop("average", None)
     return estimate(sample, metric, **options)

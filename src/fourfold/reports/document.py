@@ -116,8 +116,10 @@ class Abridged(NamedTuple):
 
     shown: Sequence[Record]
     """Its records among the document's `estimates`."""
-    whole: Callable[[], tuple[Sequence[Record], Sequence[Record]]]
-    """Gives all its records, and those of its gaps."""
+    notes: Sequence[str]
+    """Those that its shown records call for."""
+    whole: Callable[[], tuple[Sequence[Record], Sequence[Record], Sequence[str]]]
+    """Gives all its records, those of its gaps, and the notes on them all."""
 
 
 @dataclass
@@ -154,12 +156,13 @@ class Document:
 
     def complete(self) -> "Document":
         """With the records that no table shows, for JSON and CSV."""
-        estimates, extras = self.estimates, dict(self.extras)
-        for shown, whole in self.abridged:
-            records, extras["gaps"] = whole()
+        estimates, extras, notes = self.estimates, dict(self.extras), self.notes
+        for shown, on_shown, whole in self.abridged:
+            records, extras["gaps"], on_all = whole()
+            notes = [*(note for note in notes if note not in on_shown), *on_all]
             start = next(at for at, record in enumerate(estimates) if record is shown[0])
             estimates = [*estimates[:start], *records, *estimates[start + len(shown) :]]
-        return replace(self, estimates=estimates, extras=extras, abridged=[])
+        return replace(self, estimates=estimates, extras=extras, notes=notes, abridged=[])
 
     def every_estimate(self) -> list[Record]:
         """With the gaps between groups, which JSON keeps apart so that none is taken for a metric."""

@@ -158,8 +158,9 @@ class Summary(Table):
         self._kind, self.source, self.spec, self.classifier = "summary", None, spec, classifier
         resample_together((estimate.statistic for estimate in self.estimates), spec)
         # Intervals wait until they are read, but a method that does not suit is refused now.
-        for each in {type(each.statistic): each for each in self.estimates if isfinite(each)}.values():
-            each.record(spec)
+        if spec.method is not None:
+            for each in {type(each.statistic): each for each in self.estimates if isfinite(each)}.values():
+                each.record(spec)
 
     def _records(self) -> list[dict[str, Any]]:
         return [estimate.record(self.spec) for estimate in self.estimates]

@@ -20,6 +20,7 @@ from fourfold.intervals.closed_forms import (
     dice_from_jaccard,
     log_wald,
     modified_wilson,
+    share_error,
     wald,
     wilson,
 )
@@ -60,6 +61,10 @@ class TableStatistic(Statistic):
     @property
     def sample(self) -> Sample:
         return self.table.layout.sample
+
+    @property
+    def freedom(self) -> float | None:
+        return None if self.table.cluster is None else super().freedom
 
     @np.errstate(all="ignore")
     def at(self, counts: Array) -> Array:
@@ -195,7 +200,7 @@ class TallyStatistic(TableStatistic):
     @property
     def se(self) -> float:
         if self.table.is_plain and self.counts_each_row_once and (proportion := self.proportion()):
-            return float((self.value * (1 - self.value) / proportion.size) ** 0.5)
+            return float(share_error(self.value, proportion.size))
         return super().se
 
     def proportion(self) -> Proportion | None:

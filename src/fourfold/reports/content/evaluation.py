@@ -7,7 +7,7 @@ from typing import Any
 from fourfold.arguments import Label
 from fourfold.errors import without_notes
 from fourfold.estimation.score_summary import headline_estimates
-from fourfold.estimation.table_summary import RARER_POSITIVES
+from fourfold.estimation.table_summary import RARER_POSITIVES, table_estimates
 from fourfold.formulas.readings import SCALES
 from fourfold.inputs.score_scale import ScoreScale, condition
 from fourfold.intervals.interval import DEFAULT_SPEC, IntervalSpec
@@ -50,9 +50,13 @@ def confusion_report(
     moved = _moved(confusion, prevalence)
     _add_moved(document, moved, prevalence, spec)
     if confusion.sample.grouping:
-        table = confusion.groups.summary(confidence=spec.confidence, method=spec.method)
+        whole = partial(confusion.groups.summary, confidence=spec.confidence, method=spec.method)
+        samples = confusion.sample.groups
+        found = {
+            group: list(table_estimates(each, each_class=False)) for group, each in samples.members.items()
+        }
         tables = None if prevalence is None else confusion.at_prevalence(prevalence).groups
-        add_groups(document, table, _moved_groups(tables, spec))
+        add_groups(document, GroupTable(samples, found, spec), _moved_groups(tables, spec), whole)
     if explain:
         add_working(document, [*unlabelled(summary.estimates), *moved], spec)
     return document

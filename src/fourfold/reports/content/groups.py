@@ -67,13 +67,13 @@ def add_groups(
     def gap_records(of: GroupTable) -> list[Record]:
         return [gap.record(table.spec) | _extremes(gap) for gap in _gaps(of, *moved)]
 
-    def in_full() -> tuple[list[Record], list[Record]]:
+    def in_full() -> tuple[list[Record], list[Record], Sequence[str]]:
         every = table if whole is None else whole()
-        return list(every), gap_records(every)
+        return list(every), gap_records(every), every.notes
 
     document.estimates += records + extra
     document.extras["gaps"] = gap_records(part)
-    document.abridged.append(Abridged(records, in_full))
+    document.abridged.append(Abridged(records, table.notes, in_full))
     add_group_facts(document, table.samples)
     document.notes += table.notes
 

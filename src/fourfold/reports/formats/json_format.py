@@ -10,6 +10,7 @@ import numpy as np
 from fourfold.reports.document import Document
 
 SCHEMA = 1
+_PLAIN = frozenset({str, int, bool, type(None)})
 
 
 def render_json(document: Document) -> str:
@@ -27,6 +28,8 @@ def render_json(document: Document) -> str:
 
 def strict(value: Any) -> Any:
     """Plain lists and dictionaries, with null for NaN and text for infinity."""
+    if type(value) in _PLAIN or (type(value) is float and isfinite(value)):
+        return value
     if isinstance(value, np.ndarray) and value.dtype.kind in "iu":
         return value.tolist()  # A matrix may have a million cells, and none needs a look.
     if isinstance(value, np.ndarray | np.generic):

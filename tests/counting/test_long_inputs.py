@@ -176,9 +176,36 @@ def test_the_unseen_row_of_bands_is_that_of_every_score(share, metric, design, m
         return getattr(ff.Scores(truth, score, **{design: columns[design]}), metric)()
 
     banded = list(found().interval())
-    monkeypatch.setattr("fourfold.counting.score_counts.BLOCK", ROWS)
+    for module in "counting.score_counts", "statistics.ranking_spreads":
+        monkeypatch.setattr(f"fourfold.{module}.BLOCK", ROWS)
     full = found()
     assert banded == pytest.approx(list(full.interval()), abs=0.05 * full.se)
+
+
+@pytest.mark.parametrize("metric", ["auc", "average_precision", "ks", "log_loss", "ece", "calibration_slope"])
+@pytest.mark.parametrize("design", [["sample_weight"], ["cluster"], ["sample_weight", "cluster"]])
+def test_block_by_block_gives_the_figures_of_the_whole_gradient(scored, metric, design, monkeypatch):
+    rng = np.random.default_rng(6)
+    columns = {"sample_weight": rng.lognormal(size=ROWS), "cluster": rng.integers(5000, size=ROWS)}
+    scores = ff.Scores(scored[0], scored[1].round(6), **{name: columns[name] for name in design})
+
+    def figures():
+        found = getattr(scores, metric)()
+        return found.low - found.value, found.high - found.value, found.se
+
+    in_blocks = figures()
+    monkeypatch.setattr("fourfold.statistics.ranking_spreads.BLOCK", ROWS)
+    assert in_blocks == pytest.approx(figures(), rel=1e-9)
+
+
+def test_a_macro_auc_in_clusters_of_one_row_keeps_its_standard_error():
+    rng = np.random.default_rng(7)
+    truth = rng.integers(3, size=ROWS)
+    score = rng.normal(size=(ROWS, 3)) + np.eye(3)[truth]
+    plain, clustered = (
+        ff.Multiclass(truth, score, cluster=each, logits=False).auc() for each in (None, np.arange(ROWS))
+    )
+    assert list(clustered.interval()) == pytest.approx(list(plain.interval()), abs=0.01 * plain.se)
 
 
 @pytest.mark.parametrize("classes", [1, 2, 3, 5, 15, 16])

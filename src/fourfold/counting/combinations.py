@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fourfold.blocks import BLOCK, blocks, filled, light_passes, sort_in_place
+from fourfold.blocks import BLOCK, blocks, filled, in_parallel, light_passes, sort_in_place
 from fourfold.counting.encoding import FEW_ROWS, Coded, distinct_and_places, join
 from fourfold.errors import InputError
 from fourfold.formulas.arrays import Array
@@ -29,12 +29,27 @@ class Counts(NamedTuple):
 def count_combinations(columns: Sequence[Coded], weights: Weights | None = None) -> Counts:
     shape = [len(column.values) or 1 for column in columns]
     keys, sums = _count_keys([column.codes for column in columns], shape, weights)
-    # The unravelled codes share one array, and NumPy would copy a whole column for each look-up in it.
     distinct = [
-        Coded(codes.copy(), column.values, column.order)
-        for codes, column in zip(np.unravel_index(keys, shape), columns, strict=True)
+        Coded(codes, column.values, column.order)
+        for codes, column in zip(_unravelled(keys, shape), columns, strict=True)
     ]
     return Counts(distinct, sums)
+
+
+def _unravelled(keys: Array, shape: list[int]) -> Sequence[Array]:
+    if len(keys) <= BLOCK // 256:
+        return np.unravel_index(keys, shape)
+    # That is slow on many keys, and its columns share one array, which each look-up would copy.
+    columns = [np.empty(len(keys), np.intp) for _ in shape]
+
+    def fill(at: slice) -> None:
+        rest = keys[at]
+        for column, size in zip(columns[::-1], shape[::-1], strict=True):
+            leading = rest // size
+            column[at], rest = rest - leading * size, leading
+
+    in_parallel(fill, blocks(len(keys)))
+    return columns
 
 
 def _count_keys(codes: list[Array], shape: list[int], weights: Weights | None) -> tuple[Array, Weights]:

@@ -111,7 +111,7 @@ def _encode_close_integers(array: Array) -> Coded | None:
     if not all(exact) or high - low > max(len(array), 256) or high >= 2**63:
         return None
     if high - low >= 256:
-        return Coded(array.astype(np.intp) - low, range(low, high + 1))
+        return Coded(np.subtract(array, low, dtype=np.intp, casting="unsafe"), range(low, high + 1))
     if low:
         low_bytes -= low % 256
     return Coded(low_bytes, range(low, high + 1))

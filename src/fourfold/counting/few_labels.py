@@ -34,7 +34,8 @@ def few_in_numpy(texts: Array) -> _Found:
 
 
 def few_in_polars(column: Any) -> _Found:
-    if column.head(_GLANCE).n_unique() > _MOST_LABELS:
+    # On a long column its own hashing wins with more than three.
+    if column.head(_GLANCE).n_unique() > (_MOST_LABELS if len(column) <= 8 * BLOCK else 3):
         return None
 
     def in_block(at: slice) -> _RowsLike:

@@ -8,6 +8,7 @@ The shift drops the sign. Where that is needed, the scores are first scaled by a
 which frees the highest bit of their exponent instead.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -287,15 +288,19 @@ class PackedScores:
         return float(lowest), float(highest)
 
     def split_at(self, threshold: float) -> tuple[Array, Array, Weights, None]:
-        stretches = self.sort()
-        stretch = next(
-            (each for each in stretches if self._scores(each.keys[-1:])[0] < threshold), stretches[-1]
-        )
-        keys, sweep = stretch.sweep(*self.class_rows)
-        flagged = np.count_nonzero(self._scores(keys) >= threshold)
-        tp = sweep.tp[flagged - 1] if flagged else stretch.positives_before
-        fp = sweep.fp[flagged - 1] if flagged else stretch.negatives_before
-        cells = np.array([sweep.all_negatives - fp, fp, sweep.all_positives - tp, tp], dtype=float)
+        stretches, (positives, negatives) = self.sort(), self.class_rows
+        stretch = stretches[
+            bisect_left(
+                stretches,
+                True,
+                hi=len(stretches) - 1,
+                key=lambda each: self._scores(each.keys[-1:])[0] < threshold,
+            )
+        ]
+        flagged = stretch.keys[: np.count_nonzero(self._scores(stretch.keys) >= threshold)]
+        found = _count_positives(flagged)
+        tp, fp = stretch.positives_before + found, stretch.negatives_before + len(flagged) - found
+        cells = np.array([negatives - fp, fp, positives - tp, tp], dtype=float)
         return *FOUR_CELLS, Weights.of_rows(cells), None
 
     def rows(self) -> ScoredRows:

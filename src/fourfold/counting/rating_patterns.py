@@ -38,7 +38,7 @@ def count_patterns(sheet: Sheet, ranks: Array, by_rater: bool) -> Patterns:
     and among a million distinct items, two share a sum about once in 40 million data sets.
     """
     category, classes, bounds = sheet.rating.codes, len(ranks), sheet.bounds
-    members, of_classes = (bounds[1:] > bounds[:-1]).nonzero()[0], _scrambled(ranks)
+    members, of_classes = sheet.rated_items, _scrambled(ranks)
 
     def hash_sums(block: slice) -> Array:
         starts = bounds.take(members[block])

@@ -60,6 +60,10 @@ class Sheet:
         return np.repeat(np.arange(self.size), np.diff(self.bounds))
 
     @cached_property
+    def rated_items(self) -> Array:
+        return (self.bounds[1:] > self.bounds[:-1]).nonzero()[0]
+
+    @cached_property
     def again(self) -> Array:
         """Marks the entries whose rater has rated the item before."""
         assert self.rater is not None

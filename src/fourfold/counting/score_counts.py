@@ -1,5 +1,6 @@
 """The positives and negatives at each distinct score, with their weights and clusters."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -161,16 +162,36 @@ class ScoreCounts:
     def unseen_weights(self) -> BandWeights:
         return unseen_weights_by_score(self.sample, self.weights.rows)
 
-    def effects(self, gradient: Array) -> "Effects":
-        """They change smoothly along the scores, so in a long ranking the middle of a band stands for it."""
+    @cached_property
+    def typical_cells(self) -> Array:
+        """Effects change smoothly along the scores, so in a long ranking a band's middle stands for it."""
+        if len(self.scores) <= BLOCK:
+            return np.arange(2 * len(self.scores))
+        sizes = np.tile(self.in_bands[1], 2)
+        return np.asarray(sizes.cumsum() - (sizes + 1) // 2)
+
+    def effects(self, slopes: Array) -> "Effects":
+        """From a gradient in the `typical_cells`."""
         if len(self.scores) <= BLOCK:
             weights = self.unseen_weights.of_cells
-            return Effects(self, gradient * weights, weights)
-        bands, sizes = self.in_bands
-        sizes = np.tile(sizes, 2)
-        middles = sizes.cumsum() - (sizes + 1) // 2
-        weights = self.unseen_weights.at(middles)
-        return Effects(bands, gradient.take(middles) * weights, weights, sizes)
+            return Effects(self, slopes * weights, weights)
+        (bands, sizes), weights = self.in_bands, self.unseen_weights.at(self.typical_cells)
+        return Effects(bands, slopes * weights, weights, np.tile(sizes, 2))
+
+    @cached_property
+    def rows_of_blocks(self) -> list[slice] | None:
+        """Where `membership` has each block of the scores. None if its rows are in another order."""
+        assert self.membership is not None
+        cell, size = self.membership.cell, len(self.scores)
+
+        def scores_of(at: slice) -> Array:
+            own = cell[at.start : at.stop + 1]
+            return np.asarray(own - (own >= size) * size)
+
+        if any(in_parallel(lambda at: np.diff(scores_of(at)).min(initial=0) < 0, blocks(len(cell)))):
+            return None
+        starts = [bisect_left(cell, at.start, key=lambda own: own % size) for at in blocks(size)]
+        return [slice(*ends) for ends in pairwise([*starts, len(cell)])]
 
     def map_sweeps(self, work: Callable[[Sweep], Result]) -> list[Result]:
         return self.map_scores(lambda _, sweep: work(sweep))

@@ -54,7 +54,10 @@ class Batch:
     def is_blank(self, name: str) -> pl.Series:
         column = self.frame[name]
         if name not in self.values:
-            return (stripped(column) if is_text(column) else column).is_null()
+            if not is_text(column):
+                return column.is_null()
+            # A lazy query holds no second copy of the text.
+            return column.to_frame("cell").lazy().select(_is_blank("cell")).collect().to_series()
         blanks = [value for value in self.values[name] if not trimmed(value)]
         return column.is_null() | column.is_in(blanks) if blanks else column.is_null()
 
@@ -71,6 +74,10 @@ class Batch:
             if same := [value for value in values if trimmed(value) == cell]:
                 found |= self.frame[name].is_in(same).fill_null(False)
         return min(int(found.sum()), 2)
+
+
+def _is_blank(name: str) -> pl.Expr:
+    return pl.col(name).cast(pl.String).str.strip_chars(SPACES).fill_null("") == ""
 
 
 def empty_rows(batch: Batch) -> pl.Series | None:
@@ -90,7 +97,7 @@ def empty_rows(batch: Batch) -> pl.Series | None:
     if at_end or len(set(batch.positions.values())) == width:
         return empty
     others = [position for position in range(width) if position not in batch.positions.values()]
-    blank = [pl.col(str(position)).str.strip_chars(SPACES).fill_null("") == "" for position in others]
+    blank = [_is_blank(str(position)) for position in others]
     scanned = batch.layout.scan(dict.fromkeys(others, pl.String))
     return empty & scanned.select(pl.all_horizontal(blank)).collect().to_series()
 

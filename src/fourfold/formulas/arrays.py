@@ -31,6 +31,9 @@ def running_sums(values: Array) -> Array:
 
 def sum_by(index: Array, values: Array, size: int) -> Array:
     """Add up the last axis of `values` into `size` bins."""
+    if values.strides == (0,) and len(values):
+        # One value stands for all, and NumPy would write it out.
+        return np.asarray(np.bincount(index, None, size) * values[0])
     if values.ndim == 1:
         return np.bincount(index, values, size)
     if values.ndim == 2 and values.flags.f_contiguous and len(index) <= len(values):

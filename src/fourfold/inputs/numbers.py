@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fourfold.errors import InputError
-from fourfold.formulas.arrays import Array
+from fourfold.formulas.arrays import Array, sum_by
 from fourfold.inputs.columns import Column, library_of
 from fourfold.inputs.labels import is_missing
 from fourfold.wording import quoted
@@ -164,7 +164,7 @@ class Weights:
         return self.map(itemgetter(index))
 
     def sum_by(self, index: Array, size: int) -> "Weights":
-        return self.map(lambda values: np.bincount(index, values, size).astype(float, copy=False))
+        return self.map(lambda values: sum_by(index, values, size).astype(float, copy=False))
 
     @classmethod
     def join(cls, parts: "list[Weights]") -> "Weights":

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fourfold.blocks import BLOCK, blocks, blocks_for_cores, filled, in_parallel
-from fourfold.formulas.arrays import Array, dot
+from fourfold.formulas.arrays import Array, dot, sum_by
 
 # In a design effect, the worst case of clustering counts for as much as this many informative rows.
 _CAUTION = 2
@@ -85,7 +85,7 @@ class Clusters:
 
     @cached_property
     def size(self) -> int:
-        return int(np.count_nonzero(np.bincount(self.codes)))
+        return int(np.count_nonzero(self.sizes if self.totals.all() else np.bincount(self.codes)))
 
     @cached_property
     def cluster(self) -> Array:
@@ -99,13 +99,27 @@ class Clusters:
     @cached_property
     def sizes(self) -> Array:
         """The weight of each, by code."""
-        return np.bincount(self.codes, self.totals)
+        return self.totals_of(self.totals)
+
+    def totals_of(self, amounts: Array) -> Array:
+        """By code, from an amount for each entry."""
+
+        def of_share(at: slice) -> Array:
+            return sum_by(self.codes[at], amounts[at], 0)
+
+        shares = in_parallel(of_share, blocks_for_cores(len(amounts)) or [slice(0)], least=2)
+        sums, *others = sorted(shares, key=len, reverse=True)
+        for each in others:
+            sums[: len(each)] += each
+        return sums
 
     @cached_property
     def _grid(self) -> Array | None:
         """Cells by clusters, where many entries fill much of that."""
-        entries, width = len(self.codes), len(self.sizes)
-        if entries <= BLOCK or (cells := int(self.cell.max()) + 1) * width > 3 * entries:
+        if (entries := len(self.codes)) <= BLOCK:
+            return None
+        cells, width = int(self.cell.max()) + 1, len(self.sizes)
+        if cells * width > 3 * entries:
             return None
         places = filled(entries, np.intp, lambda at: self.cell[at] * width + self.codes[at])
         return np.bincount(places, self.totals, cells * width).reshape(cells, width)
@@ -130,18 +144,17 @@ class Clusters:
         """By code, with 0 for a code that has no rows."""
         if (grid := self._grid) is not None and np.isfinite(per_cell).all():
             return np.einsum("ij,i->j", grid, per_cell[: len(grid)].astype(float))  # type: ignore[no-any-return]
+        amounts = filled(len(self.codes), float, lambda at: per_cell.take(self.cell[at]) * self.totals[at])
+        return self.totals_of(amounts)
 
-        def of_entries(share: slice) -> Array:
-            codes, cell, totals = self.codes[share], self.cell[share], self.totals[share]
-            sums = np.zeros(len(self.sizes))
-            for at in blocks(len(codes)):
-                np.add.at(sums, codes[at], per_cell.take(cell[at]) * totals[at])
-            return sums
-
-        sums, *others = in_parallel(of_entries, blocks_for_cores(len(self.codes)) or [slice(0)], least=2)
-        for each in others:
-            sums += each
-        return sums
+    def spread(self, influence: Powers) -> Spread:
+        """From the powers of their sums of a gradient. It is NaN for a single cluster."""
+        if self.size <= 1:
+            return Spread(nan, 0.0)
+        factor = bessel(self.size)
+        return Spread.of(
+            factor * influence.squares, factor * influence.fourth_powers, factor * influence.cubes
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -246,18 +259,18 @@ class Sample:
     def spread(self, gradient: Array) -> Spread:
         """The delta-method variance of a statistic that scaling all counts leaves unchanged."""
         if self.clusters is not None:
-            return (
-                self._cluster_spread(self.clusters, gradient) if self.clusters.size > 1 else Spread(nan, 0.0)
-            )
-        parts = in_parallel(lambda at: self._power_sums(gradient, at), blocks(len(gradient), BLOCK // 2))
+            return self._cluster_spread(self.clusters, gradient)
+        parts = in_parallel(lambda at: self.power_sums(gradient[at], at.start), blocks(len(gradient)))
         spread = Spread.of(*sum(parts, np.zeros(3)))
         if self.fixed_strata is None or not spread.variance > 0:
             return spread
         return self.fixed_strata.spread(gradient)
 
     @np.errstate(all="ignore")
-    def _power_sums(self, gradient: Array, at: slice) -> Array:
-        slopes, squares = gradient[at], self.squares[at]
+    def power_sums(self, slopes: Array, first: int) -> Array:
+        """What the cells from `first` on add to the arguments of `Spread.of`, as independent rows."""
+        at = slice(first, first + len(slopes))
+        squares = self.squares[at]
         terms = squares * slopes
         terms *= slopes
         if self.strata is not None:
@@ -267,9 +280,8 @@ class Sample:
         return _power_sums(slopes * (squares / (self.totals[at] + 1e-300)), terms)
 
     def _cluster_spread(self, clusters: Clusters, gradient: Array) -> Spread:
-        if (strata := self.fixed_strata) is None:
-            sums, factor = clusters.powers(gradient), bessel(clusters.size)
-            return Spread.of(factor * sums.squares, factor * sums.fourth_powers, factor * sums.cubes)
+        if (strata := self.fixed_strata) is None or clusters.size <= 1:
+            return clusters.spread(clusters.powers(gradient))
         influence, correction = self._influence_within(strata, clusters, gradient)
         return Spread.of_units(influence, influence**2 * correction)
 

@@ -130,7 +130,7 @@ def _items(
             option = "occasion" if source.occasion else "repeats"
             raise InputError(f"`{option}=` is about the rows of one item, so name the items' ids in `item=`.")
         about = ["Items are numbered from 1, in the order of the rows that are not empty."]
-        return frame, np.arange(1, len(frame) + 1), about
+        return frame, np.arange(1, len(frame) + 1, dtype=np.int32), about
     if source.occasion or source.repeats == "all":
         return frame, item, []
     with _or_a_file_each(source):

@@ -9,6 +9,7 @@ import numpy as np
 from fourfold.arguments import Label
 from fourfold.blocks import BLOCK, gathered
 from fourfold.counting.encoding import Coded
+from fourfold.counting.ranking import rows_by_value
 from fourfold.counting.rating_patterns import Patterns, count_patterns
 from fourfold.counting.rating_sheet import MANY_VALUES, Sheet, as_number_array
 from fourfold.counting.units import sample_of
@@ -112,6 +113,8 @@ class Panel:
         each = sheet.times
         if sheet.weights is not None:
             each = sheet.weights.rows[sheet.item] * (1 if each is None else each)
+        if each is None and len(sheet.rating.codes) > BLOCK:
+            return np.array(rows_by_value(sheet.rating))
         return np.bincount(sheet.rating.codes, each, len(sheet.rating.values))
 
     def _layout(self, by_rater: bool) -> ItemLayout:

@@ -35,7 +35,8 @@ from fourfold.intervals.sample import Spread
 from fourfold.intervals.three_moment import Moments
 from fourfold.intervals.unseen import Unseen, unseen_weights_by_score
 from fourfold.samples.bands import Bands, banded
-from fourfold.statistics.ranking_statistics import RankingStatistic, in_cells
+from fourfold.statistics.ranking_spreads import Slopes, in_cells
+from fourfold.statistics.ranking_statistics import RankingStatistic
 from fourfold.wording import amount, and_more, counted, equation, exact, figure
 
 Result = TypeVar("Result")
@@ -69,6 +70,9 @@ class ProbabilityStatistic(RankingStatistic):
         """The effect of one more positive, and of one more negative, at each score."""
 
     def gradient(self) -> Array:
+        return in_cells(len(self.ranking.counts.scores), self.slopes_of_blocks())
+
+    def slopes_of_blocks(self) -> Slopes:
         forecasts = self.forecasts
 
         def slopes_at(at: slice) -> tuple[Array, Array]:
@@ -79,7 +83,7 @@ class ProbabilityStatistic(RankingStatistic):
             )
             return positive, negative
 
-        return in_cells(len(forecasts.scores), slopes_at)
+        return slopes_at
 
     def at(self, counts: Array) -> Array:
         return np.asarray(self.metric(Forecasts.of_cells(self.ranking.counts.scores, counts), **self.options))

@@ -33,6 +33,7 @@ from fourfold.intervals.sample import Sample, Spread, bessel
 from fourfold.intervals.statistic import Statistic
 from fourfold.intervals.three_moment import ClusterSizes
 from fourfold.intervals.unseen import Unseen, effect_sums
+from fourfold.statistics.ranking_spreads import RankingSpreads, Slopes, in_cells, suits_blocks
 from fourfold.wording import amount, and_more, equation, figure
 
 
@@ -76,8 +77,11 @@ class RankingStatistic(Statistic):
         sweep = self.ranking.counts.sweep
         if len(sweep.tp) <= BLOCK or not self.streamed or isinstance(self.ranking, PackedScores):
             return np.concatenate(self.slopes(sweep))
-        slopes = self._slopes_of_stretches()
-        return in_cells(len(sweep.tp), lambda at: slopes(sweep.stretch(at)))
+        return in_cells(len(sweep.tp), self.slopes_of_blocks())
+
+    def slopes_of_blocks(self) -> Slopes:
+        sweep, slopes = self.ranking.counts.sweep, self._slopes_of_stretches()
+        return lambda at: slopes(sweep.stretch(at))
 
     @cached_property
     def _spreads(self) -> tuple[Spread, Spread, Unseen]:
@@ -85,10 +89,12 @@ class RankingStatistic(Statistic):
         if self.streamed and isinstance(self.ranking, PackedScores):
             spread, unseen = self.stream_moments()
             return spread, spread, unseen
-        gradient, sample = self.gradient(), self.sample
-        spread = sample.spread(gradient)
-        of_rows = spread if sample.clusters is None else sample.unclustered.spread(gradient)
-        return spread, of_rows, self.unseen_among(self.ranking.counts.effects(gradient))
+        counts, sample = self.ranking.counts, self.sample
+        if self.streamed and suits_blocks(counts, sample):
+            found = RankingSpreads.in_blocks(counts, sample, self.slopes_of_blocks())
+        else:
+            found = RankingSpreads.of(counts, sample, self.gradient())
+        return found.whole, found.of_rows, self.unseen_among(found.effects)
 
     @cached_property
     def spread(self) -> Spread:
@@ -189,8 +195,7 @@ class AucStatistic(RankingStatistic):
     metric = formulas.auc
 
     def gradient(self) -> Array:
-        sweep = self.ranking.counts.sweep
-        return in_cells(len(sweep.tp), lambda at: self.slopes(sweep.stretch(at)))
+        return in_cells(len(self.ranking.counts.scores), self.slopes_of_blocks())
 
     @property
     def draws_its_sample(self) -> bool:
@@ -309,8 +314,16 @@ class KsStatistic(RankingStatistic):
         return sum(lengths[:at]) + places[at] + 1, tables[at], gradient
 
     def gradient(self) -> Array:
+        return in_cells(len(self.ranking.counts.scores), self.slopes_of_blocks())
+
+    def slopes_of_blocks(self) -> Slopes:
         flagged, _, gradient = self._at_best
-        return gradient.repeat([flagged, len(self.ranking.counts.scores) - flagged] * 2)
+
+        def slopes_at(at: slice) -> tuple[Array, Array]:
+            runs = np.diff(np.clip([0, flagged, at.stop], at.start, at.stop))
+            return gradient[:2].repeat(runs), gradient[2:].repeat(runs)
+
+        return slopes_at
 
     def stream_moments(self) -> tuple[Spread, Unseen]:
         """The variance is that of the two-by-two table at the best threshold."""
@@ -334,18 +347,6 @@ class KsStatistic(RankingStatistic):
         )
         filled = "|{} - {}|, at {}".format(*rates, self.scale.condition_at(counts.scores[at]))
         return equation("ks", self.metric.text, filled, figure(self.value))
-
-
-def in_cells(scores: int, slopes_at: Callable[[slice], tuple[Array, Array]]) -> Array:
-    """A gradient, from the slopes of the positives and of the negatives in each block of the scores."""
-    gradient = np.empty((2, scores))
-
-    @np.errstate(all="ignore")
-    def fill(at: slice) -> None:
-        gradient[0, at], gradient[1, at] = slopes_at(at)
-
-    in_parallel(fill, blocks(scores))
-    return gradient.ravel()
 
 
 def rows_flagged(sweep: Sweep) -> float:

@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 BLOCK = 1 << 16
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 WORKERS = min(_CORES, 8)
-# Up to this length, starting a thread costs about as much as sharing a sort saves.
+# Up to this length, splitting a sort and handing over a part costs about as much as it saves.
 _SHORT_SORT = 2 * BLOCK
 
 
@@ -38,8 +38,8 @@ def _free_cores() -> int:
 
 
 def light_passes(work: Callable[[Item], Result], items: Sequence[Item], rows: int) -> list[Result]:
-    """For work of a nanosecond or so a row. Under millions of rows, threads mostly wait for each other."""
-    return in_parallel(work, items, least=2) if rows > 24 * BLOCK else list(map(work, items))
+    """For work of a nanosecond or so a row. On fewer rows, threads mostly wait for each other."""
+    return in_parallel(work, items, least=2) if rows > 8 * BLOCK else list(map(work, items))
 
 
 def blocks(length: int, size: int = BLOCK) -> list[slice]:

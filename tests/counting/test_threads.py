@@ -13,6 +13,7 @@ from fourfold import blocks
 @pytest.fixture(autouse=True)
 def four_cores(monkeypatch):
     monkeypatch.setattr(blocks, "WORKERS", 4)
+    monkeypatch.setattr(blocks, "_thread", threading.local())
 
 
 def squares(numbers):

@@ -230,3 +230,14 @@ def test_progress_shows_only_on_a_terminal_and_after_a_while(monkeypatch):
 )
 def test_the_scale_of_a_score_holds_piece_by_piece(both, write, options):
     assert both("evaluate", write(csv_with()), "--truth", "truth", *options).code == 0
+
+
+def test_raters_and_ids_are_told_apart_from_pieces(cli, tmp_path, monkeypatch):
+    rng = np.random.default_rng(2)
+    grades = rng.choice(["mild", "severe"], (2000, 2))
+    columns = {"image_id": [f"img{row}" for row in range(2000)], "ann": grades[:, 0], "bob": grades[:, 1]}
+    pl.DataFrame(columns).write_csv(path := tmp_path / "grades.csv")
+    at_once = cli("agree", path)
+    in_pieces(monkeypatch)
+    assert "Raters: 'ann', 'bob'. Ids: 'image_id'." in at_once.out
+    assert cli("agree", path).out == at_once.out

@@ -8,7 +8,7 @@ import polars as pl
 
 from fourfold.errors import InputError
 from fourfold.files import csv_text
-from fourfold.files.cleaning import Checked, collect_rows
+from fourfold.files.cleaning import Checked, collect_rows, finish
 from fourfold.files.delimited import DelimitedLayout
 from fourfold.files.formats import TYPED_LAYOUTS, layout_of, parsing
 from fourfold.files.headers import Cells
@@ -57,6 +57,17 @@ def checked_pieces(source: Source, request: Request) -> Iterator[tuple[Checked, 
                             "Give each class's score a column of its own."
                         )
                 yield rows, (number + share) / (1 + len(source.others))
+
+
+def spaced_rows(source: Source, request: Request, size: int) -> pl.DataFrame:
+    """About `size` rows, evenly spaced within each file. Only a piece of the input is held at a time."""
+    parts, done = [], 0.0
+    for rows, share in checked_pieces(source, request):
+        with parsing(source.first.place):
+            frame = finish(rows, request)
+        parts.append(frame.gather_every(max(int(len(frame) // max((share - done) * size, 1)), 1)))
+        done = share
+    return pl.concat(parts, how="vertical_relaxed")
 
 
 def _pieces_of(whole: Layout, request: Request) -> Iterator[tuple[Checked, float]]:

@@ -62,11 +62,11 @@ class Alpha(Coefficient):
         slopes = within + self.votes.by_row(by_class) / self.items.ratings
         return np.asarray(-mean_gradient(counts, slopes, self.sizes) / (expected * self.correction))
 
-    def textbook_gradient(self, counts: Array) -> Array:
+    def textbook_gradient(self, counts: Array, value: float, gradient: Array) -> Array:
         # Gwet leaves the correction out, but for a term in the items' sizes.
         unequal = self.sizes / dot(counts, self.sizes) - self.used / dot(counts, self.used)
-        by_size = (1 - self.value(counts)) * (self.correction - 1) * unequal
-        return np.asarray(self.gradient(counts) * self.correction - by_size)
+        by_size = (1 - value) * (self.correction - 1) * unequal
+        return np.asarray(gradient * self.correction - by_size)
 
 
 class WeightedAlpha(Alpha):

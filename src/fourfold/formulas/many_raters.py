@@ -99,11 +99,11 @@ class BeyondChance(Coefficient):
         slope = self.observed.gradient(counts) - (1 - self.value(counts)) * self.chance_gradient(counts)
         return np.asarray(slope / (1 - self.chance(counts)))
 
-    def textbook_gradient(self, counts: Array) -> Array:
+    def textbook_gradient(self, counts: Array, value: float, gradient: Array) -> Array:
         # Gwet holds the number of items with two ratings fixed, which adds a term if some have one.
         paired = self.items.paired
         extra = paired / dot(counts, paired) - 1 / counts.sum()
-        return np.asarray(self.gradient(counts) + self.value(counts) * extra)
+        return np.asarray(gradient + value * extra)
 
 
 def one_class(items: Items, number: int) -> BeyondChance:

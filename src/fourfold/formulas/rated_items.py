@@ -156,6 +156,6 @@ class Coefficient(ABC):
     @abstractmethod
     def gradient(self, counts: Array) -> Array: ...
 
-    def textbook_gradient(self, counts: Array) -> Array:
+    def textbook_gradient(self, counts: Array, value: float, gradient: Array) -> Array:
         """The terms of the published variance, where that is not quite the delta method's."""
-        return self.gradient(counts)
+        return gradient

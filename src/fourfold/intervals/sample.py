@@ -301,13 +301,18 @@ class Sample:
 
     @cached_property
     def _corrections(self) -> Array:
-        """Bessel's, for each class. Cells of one class mostly lie together."""
-        assert self.strata is not None
-        starts = np.append(0, np.flatnonzero(self.strata[1:] != self.strata[:-1]) + 1)
-        totals, squares = (
-            np.bincount(self.strata[starts], np.add.reduceat(each, starts))
-            for each in (self.totals, self.squares)
-        )
+        """Bessel's, for each class. In a ranking the cells of one class lie together."""
+        strata = self.strata
+        assert strata is not None
+        starts = np.append(0, np.flatnonzero(strata[1:] != strata[:-1]) + 1)
+
+        def by_class(cells: Array) -> Array:
+            if len(starts) > len(strata) // 16:
+                return np.bincount(strata, cells)
+            return np.bincount(strata[starts], np.add.reduceat(cells, starts))
+
+        totals = by_class(self.totals)
+        squares = totals if self.squares is self.totals else by_class(self.squares)
         return np.array([bessel(size) for size in totals**2 / squares])
 
     @cached_property

@@ -127,9 +127,8 @@ class RatingFile:
     def sample(self, names: list[str]) -> dict[str, list[str | None]]:
         """Evenly spaced rows. It takes a reading of the whole file."""
         if (key := tuple(names)) not in self._samples:
-            frame = self.reading.read(self.file, [], keys=names, header=self.header is not False)
             size = max(min(SAMPLE, _MOST_SAMPLED_CELLS // len(names)), 50)
-            rows = frame.gather_every(max(len(frame) // size, 1))
+            rows = self.reading.spaced_rows(self.file, names, size, self.header is not False)
             self._samples[key] = {name: rows[name].to_list() for name in names}
         return self._samples[key]
 

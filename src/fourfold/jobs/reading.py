@@ -133,6 +133,14 @@ class Reading:
         groups = [self._groups(frame, rule).alias(key) for key, rule in rules.items()]
         return frame.drop(ruled.keys() - named.keys()).with_columns(groups)
 
+    def spaced_rows(self, file: str, keys: list[str], size: int, header: bool = True) -> "pl.DataFrame":
+        """About `size` rows of these columns, as text."""
+        from fourfold.files.pieces import spaced_rows
+
+        request = self._request(file, dict.fromkeys(keys, Role.KEY), header)
+        with self.naming_encoding():
+            return spaced_rows(self.open(file), request, size)
+
     def _rules(
         self, file: str, keys: list[str], known: Sequence[str | None], header: bool
     ) -> dict[str, GroupRule]:

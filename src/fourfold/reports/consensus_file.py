@@ -1,7 +1,9 @@
 """The file of consensus labels that `agree` writes."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from fourfold.arguments import Label
 from fourfold.errors import InputError
@@ -28,10 +30,10 @@ def write_consensus(path: Path, found: Mapping[str, Mapping[Label, Consensus]]) 
         for question, own in found.items()
         for label, table in own.items()
     }
-    rows = (
-        row if about is None else (about, *row)
-        for about, table in tables.items()
-        for row in zip(*(table[column].tolist() for column in table.columns), strict=True)
-    )
-    header = [*([] if None in tables else ["question"]), *next(iter(tables.values())).columns]
-    save(path, for_a_file(csv_text(header, rows).encode(errors="backslashreplace"), "csv"))
+    columns: dict[str, list[Any]] = defaultdict(list)
+    for about, table in tables.items():
+        if None not in tables:
+            columns["question"] += [about] * len(table)
+        for name in table.columns:
+            columns[name] += table[name].tolist()
+    save(path, for_a_file(csv_text(columns).encode(errors="backslashreplace"), "csv"))

@@ -85,7 +85,8 @@ class RatingsStatistic(Statistic):
     def se(self) -> float:
         if not isfinite(self.value):
             return nan
-        variance = self.sample.spread(self.coefficient.textbook_gradient(self.counts)).variance
+        terms = self.coefficient.textbook_gradient(self.counts, self.value, self.gradient())
+        variance = self.sample.spread(terms).variance
         return sqrt(variance * (bessel(self.n) if self.sample.clusters is None else 1))
 
     @np.errstate(all="ignore")

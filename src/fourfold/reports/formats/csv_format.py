@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from types import NoneType
 from typing import Any
 
 from fourfold.reports.document import Document
@@ -23,17 +24,21 @@ def render_csv(document: Document) -> str:
     if tables or document.rows:
         records = [{**record, "table": "estimates"} for record in records]
         records += [{**row, "table": key} for key, rows in strict(tables).items() for row in rows]
-    columns = list(dict.fromkeys(key for record in records for key in record))
-    return csv_text(columns, (map(record.get, columns) for record in records))
+    names = dict.fromkeys(key for record in records for key in record)
+    return csv_text({name: [record.get(name) for record in records] for name in names})
 
 
-def csv_text(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> str:
+def csv_text(columns: Mapping[str, Sequence[Any]]) -> str:
     text = io.StringIO()
     # Rows end in CRLF as the format asks, which also has the writer quote either character in a label.
     writer = csv.writer(text)
-    writer.writerow(map(_cell, header))
-    writer.writerows([each if type(each) in (float, int) else _cell(each) for each in row] for row in rows)
+    writer.writerow(map(_cell, columns))
+    writer.writerows(zip(*map(_cells, columns.values()), strict=True))
     return text.getvalue()
+
+
+def _cells(column: Sequence[Any]) -> Iterable[Any]:
+    return column if set(map(type, column)) <= {float, int, NoneType} else map(_cell, column)
 
 
 def _other_results(document: Document) -> list[dict[str, Any]]:
@@ -47,6 +52,8 @@ def _other_results(document: Document) -> list[dict[str, Any]]:
 
 
 def _cell(value: Any) -> Any:
+    if type(value) is str and value[:1].isalnum():
+        return value
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list):

@@ -92,7 +92,7 @@ def measure(job: Job, budget: float = 1.0) -> Timing:
     """
     first = _first_run(job)
     best, deadline = first.seconds, time.perf_counter() + budget - first.seconds
-    again = first.seconds < 4 * budget
+    again = first.seconds < 30 * budget
     while (start := time.perf_counter()) < deadline or again:
         again = False
         job()

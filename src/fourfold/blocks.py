@@ -2,8 +2,10 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from operator import call
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -76,6 +78,16 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], least: in
             each.exception()  # Waits, so that none still writes after an error here.
         _idle.extend(threads)
     return results + [result for each in others for result in each.result()]
+
+
+def while_making_next(work: Callable[[Array], Result], batches: Iterator[Array]) -> list[Result]:
+    """`work` on each batch in turn, while another core makes the next."""
+    results, batch = [], next(batches, None)
+    while batch is not None:
+        jobs: list[Callable[[], Any]] = [partial(work, batch), partial(next, batches, None)]
+        result, batch = in_parallel(call, jobs, least=2)
+        results.append(result)
+    return results
 
 
 def _idle_thread() -> "ThreadPoolExecutor":

@@ -64,7 +64,7 @@ class RescaledStatistic(Statistic):
         return self.slope * self.original.gradient()
 
     def interval(self, spec: IntervalSpec) -> Interval:
-        found = self.original.interval(spec)
+        found = self.original.limits(spec)
         return replace(found, low=float(self.metric(found.low)), high=float(self.metric(found.high)))
 
     def why_undefined(self) -> str:

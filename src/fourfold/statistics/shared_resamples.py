@@ -1,11 +1,12 @@
 """One set of bootstrap resamples for all the statistics of a ranking. Each would draw the same ones."""
 
 from collections.abc import Iterable
+from functools import partial
 from math import isfinite
 
 import numpy as np
 
-from fourfold.blocks import in_parallel
+from fourfold.blocks import in_parallel, while_making_next
 from fourfold.formulas.arrays import Array
 from fourfold.intervals.interval import IntervalSpec
 from fourfold.intervals.resampling import bootstrap_draws
@@ -22,7 +23,7 @@ def resample_together(statistics: Iterable[Statistic], spec: IntervalSpec) -> No
         if isinstance(each, RankingStatistic) and each.draws_its_sample and isfinite(each.value):
             by_sample.setdefault(each.sample, []).append(each)
     for sample, members in by_sample.items():
-        batches = [_at(members, draws) for draws in bootstrap_draws(sample, spec)]
+        batches = while_making_next(partial(_at, members), bootstrap_draws(sample, spec))
         for each, values in zip(members, zip(*batches, strict=True), strict=True):
             each.resampled[spec] = np.concatenate(values)
 

@@ -111,7 +111,8 @@ def _encode_close_integers(array: Array) -> Coded | None:
     if not all(exact) or high - low > max(len(array), 256) or high >= 2**63:
         return None
     if high - low >= 256:
-        return Coded(np.subtract(array, low, dtype=np.intp, casting="unsafe"), range(low, high + 1))
+        codes = filled(len(array), np.min_scalar_type(high - low), lambda at: array[at].astype(np.intp) - low)
+        return Coded(codes, range(low, high + 1))
     if low:
         low_bytes -= low % 256
     return Coded(low_bytes, range(low, high + 1))

@@ -99,7 +99,7 @@ def check_batch(batch: Batch, kept: pl.Series | None) -> Checked:
             column = as_score_column(column, request, origins, written)
         elif role.numeric:
             column = as_number_column(column, role, request, origins)
-        elif role in (Role.KEY, Role.ID):
+        elif role in (Role.KEY, Role.ID) and request.cleans_keys:
             column = as_key_column(column, role, request)
         if role is Role.COUNT:
             non_data_rows.refuse_margins(batch, column, _other_columns(batch))

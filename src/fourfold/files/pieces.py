@@ -8,11 +8,12 @@ import polars as pl
 
 from fourfold.errors import InputError
 from fourfold.files import csv_text
-from fourfold.files.cleaning import Checked, collect_rows, finish
+from fourfold.files.cleaning import Checked, collect_rows
 from fourfold.files.delimited import DelimitedLayout
 from fourfold.files.formats import TYPED_LAYOUTS, layout_of, parsing
 from fourfold.files.headers import Cells
 from fourfold.files.kinds import Kind, kind_of
+from fourfold.files.label_columns import as_key_column
 from fourfold.files.layout import FrameLayout, Layout
 from fourfold.files.repeated_names import settle_repeated_names
 from fourfold.files.request import Request, Role
@@ -60,14 +61,15 @@ def checked_pieces(source: Source, request: Request) -> Iterator[tuple[Checked, 
 
 
 def spaced_rows(source: Source, request: Request, size: int) -> pl.DataFrame:
-    """About `size` rows, evenly spaced within each file. Only a piece of the input is held at a time."""
+    """About `size` rows of some keys, evenly spaced within each file. One piece is held at a time."""
     parts, done = [], 0.0
-    for rows, share in checked_pieces(source, request):
+    for rows, share in checked_pieces(source, replace(request, cleans_keys=False)):
+        frame = rows.frame if rows.kept is None else rows.frame.filter(rows.kept)
+        frame = frame.gather_every(max(int(len(frame) // max((share - done) * size, 1)), 1))
         with parsing(source.first.place):
-            frame = finish(rows, request)
-        parts.append(frame.gather_every(max(int(len(frame) // max((share - done) * size, 1)), 1)))
+            parts.append(pl.DataFrame([as_key_column(column, Role.KEY, request) for column in frame]))
         done = share
-    return pl.concat(parts, how="vertical_relaxed")
+    return pl.concat(parts)
 
 
 def _pieces_of(whole: Layout, request: Request) -> Iterator[tuple[Checked, float]]:

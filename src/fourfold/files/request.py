@@ -43,6 +43,8 @@ class Request:
 
     groups: frozenset[str] = frozenset()
     """The keys that name groups. As with labels, `case` says whether US and us are one."""
+    cleans_keys: bool = True
+    """A caller that keeps only a few of the rows cleans those itself."""
 
     def __post_init__(self) -> None:
         if self.case is not None:

@@ -85,6 +85,15 @@ def test_curves_and_areas_are_those_of_scikit_learn(scored, form, weighted):
     assert scores.auc().value == pytest.approx(metrics.auc(fpr, tpr), rel=1e-10)
 
 
+@pytest.mark.parametrize("form", ["distinct", "signed float32", "one tie longer than a block"])
+def test_the_table_at_any_threshold_is_that_of_scikit_learn(scored, form):
+    truth, score = scored[0], SCORE_FORMS[form](scored[1]).astype(float)
+    scores, falling = ff.Scores(truth, score), np.sort(score)[::-1]
+    for threshold in [*falling[[0, 65_535, 65_536, 150_000, -1]], falling[0] + 1, falling[-1] - 1]:
+        expected = metrics.confusion_matrix(truth, score >= threshold)
+        np.testing.assert_array_equal(scores.at(threshold).to_numpy(), expected)
+
+
 def test_clusters_of_one_row_keep_the_standard_error(scored):
     truth, score = scored[0], scored[1].round(6)
     clustered = ff.Scores(truth, score, cluster=np.arange(ROWS))

@@ -289,15 +289,17 @@ class PackedScores:
 
     def split_at(self, threshold: float) -> tuple[Array, Array, Weights, None]:
         stretches, (positives, negatives) = self.sort(), self.class_rows
-        stretch = stretches[
-            bisect_left(
-                stretches,
-                True,
-                hi=len(stretches) - 1,
-                key=lambda each: self._scores(each.keys[-1:])[0] < threshold,
-            )
-        ]
-        flagged = stretch.keys[: np.count_nonzero(self._scores(stretch.keys) >= threshold)]
+
+        def is_under(key: Array) -> bool:
+            return bool(self._scores(key)[0] < threshold)
+
+        stretch = stretches[bisect_left(stretches[:-1], True, key=lambda each: is_under(each.keys[-1:]))]
+        flagged = stretch.keys
+        # A stretch of one score may hold most of the rows.
+        if is_under(flagged[:1]):
+            flagged = flagged[:0]
+        elif is_under(flagged[-1:]):
+            flagged = flagged[: np.count_nonzero(self._scores(flagged) >= threshold)]
         found = _count_positives(flagged)
         tp, fp = stretch.positives_before + found, stretch.negatives_before + len(flagged) - found
         cells = np.array([negatives - fp, fp, positives - tp, tp], dtype=float)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, Concatenate, ParamSpec, Protocol, cast, overload
 
 from fourfold.arguments import DEFAULT
-from fourfold.estimation.of_tables import each_label, table_estimate, table_estimates_by_class
+from fourfold.estimation.of_tables import each_label
 from fourfold.formulas.metric import Metric
 from fourfold.results.each_class import EachClass
 from fourfold.results.estimate import Estimate
@@ -26,12 +26,16 @@ def takes_average(method: Callable[Concatenate[Any, Options], Estimate]) -> _Met
 
 
 def one_or_each(
-    estimate: Callable[..., Estimate], sample: Any, metric: Metric, options: dict[str, Any]
+    estimate: Callable[..., Estimate],
+    sample: Any,
+    metric: Metric,
+    options: dict[str, Any],
+    together: Callable[..., list[Estimate]] | None = None,
 ) -> Estimate:
-    """`estimate` takes an `average` of None for one that was left out."""
+    """`estimate` takes an `average` of None for one that was left out. `together` takes many labels."""
     average = options.get("average", DEFAULT)
     if average is None and options.get("label") is None:
-        each = table_estimates_by_class if estimate is table_estimate else partial(each_label, estimate)
+        each = together or partial(each_label, estimate)
         return cast(Estimate, EachClass(each(sample, metric, sample.labels, **options), sample.audit))
     if average is DEFAULT:
         options.pop("average", None)

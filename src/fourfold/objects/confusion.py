@@ -13,7 +13,7 @@ from fourfold.arguments import (
     Labels,
 )
 from fourfold.errors import InputError, check_choice
-from fourfold.estimation.of_tables import table_estimate
+from fourfold.estimation.of_tables import table_estimate, table_estimates_by_class
 from fourfold.estimation.table_summary import table_estimates, table_notes
 from fourfold.estimation.two_rater_tests import bowker_test, kappa_test, mcnemar_test, stuart_maxwell_test
 from fourfold.formulas import chance_corrected, overall, two_raters
@@ -613,4 +613,4 @@ class Confusion(ClassMetrics, Subject[TableSample]):
         return bowker_test(self.sample.table)
 
     def _estimate(self, metric: Metric, **options: Any) -> Estimate:
-        return one_or_each(table_estimate, self.sample, metric, options)
+        return one_or_each(table_estimate, self.sample, metric, options, table_estimates_by_class)

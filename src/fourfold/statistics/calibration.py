@@ -35,7 +35,7 @@ from fourfold.intervals.sample import Spread
 from fourfold.intervals.three_moment import Moments
 from fourfold.intervals.unseen import Unseen, unseen_weights_by_score
 from fourfold.samples.bands import Bands, banded
-from fourfold.statistics.ranking_spreads import Slopes, in_cells
+from fourfold.statistics.ranking_spreads import Slopes
 from fourfold.statistics.ranking_statistics import RankingStatistic
 from fourfold.wording import amount, and_more, counted, equation, exact, figure
 
@@ -68,9 +68,6 @@ class ProbabilityStatistic(RankingStatistic):
     @abstractmethod
     def effects(self, forecasts: Forecasts) -> tuple[Array, Array]:
         """The effect of one more positive, and of one more negative, at each score."""
-
-    def gradient(self) -> Array:
-        return in_cells(len(self.ranking.counts.scores), self.slopes_of_blocks())
 
     def slopes_of_blocks(self) -> Slopes:
         forecasts = self.forecasts

@@ -38,6 +38,9 @@ class PartialAucStatistic(RankingStatistic):
     def at(self, counts: Array) -> Array:
         return np.asarray(self._shown(partial_auc(sweep_of(counts), self.strip)))
 
+    def gradient(self) -> Array:
+        return self.gradient_in_one_piece()
+
     def slopes(self, sweep: Sweep) -> tuple[Array, Array]:
         return self._slopes(sweep, *climb(sweep, self.strip))
 

@@ -72,12 +72,13 @@ class RankingStatistic(Statistic):
     def at(self, counts: Array) -> Array:
         return np.asarray(self.metric(sweep_of(counts)))
 
-    @np.errstate(all="ignore")
     def gradient(self) -> Array:
-        sweep = self.ranking.counts.sweep
-        if len(sweep.tp) <= BLOCK or not self.streamed or isinstance(self.ranking, PackedScores):
-            return np.concatenate(self.slopes(sweep))
-        return in_cells(len(sweep.tp), self.slopes_of_blocks())
+        return in_cells(len(self.ranking.counts.scores), self.slopes_of_blocks())
+
+    @np.errstate(all="ignore")
+    def gradient_in_one_piece(self) -> Array:
+        """For slopes that depend on the rest of the sweep."""
+        return np.concatenate(self.slopes(self.ranking.counts.sweep))
 
     def slopes_of_blocks(self) -> Slopes:
         sweep, slopes = self.ranking.counts.sweep, self._slopes_of_stretches()
@@ -194,9 +195,6 @@ class RankingStatistic(Statistic):
 class AucStatistic(RankingStatistic):
     metric = formulas.auc
 
-    def gradient(self) -> Array:
-        return in_cells(len(self.ranking.counts.scores), self.slopes_of_blocks())
-
     @property
     def draws_its_sample(self) -> bool:
         counts = self.ranking.counts
@@ -227,6 +225,12 @@ class AucStatistic(RankingStatistic):
 
 class AveragePrecisionStatistic(RankingStatistic):
     metric = formulas.average_precision
+
+    def gradient(self) -> Array:
+        # `_shifts` is of the ranking's own stretches, and those of packed scores are no blocks of cells.
+        if isinstance(self.ranking, PackedScores) or len(self.ranking.scores) <= BLOCK:
+            return self.gradient_in_one_piece()
+        return super().gradient()
 
     @cached_property
     def _shifts(self) -> tuple[list[float], Array]:
@@ -312,9 +316,6 @@ class KsStatistic(RankingStatistic):
         with np.errstate(all="ignore"):
             gradient = np.concatenate(self.slopes(sweep_of(tables[at])))
         return sum(lengths[:at]) + places[at] + 1, tables[at], gradient
-
-    def gradient(self) -> Array:
-        return in_cells(len(self.ranking.counts.scores), self.slopes_of_blocks())
 
     def slopes_of_blocks(self) -> Slopes:
         flagged, _, gradient = self._at_best
